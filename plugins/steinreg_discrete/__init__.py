@@ -1,0 +1,32 @@
+"""The `forward`, `backward` and `poisson` settings, and families on the integers."""
+
+import steinreg as sr
+from steinreg_discrete import families
+from steinreg_discrete.settings import BACKWARD, FORWARD, DifferenceSetting, poisson_setting
+
+__all__ = ["poisson_setting"]
+
+
+@sr.hookimpl
+def steinreg_families() -> list[type[sr.Family]]:
+    return sr.families_in(families)
+
+
+@sr.hookimpl
+def steinreg_settings() -> list[sr.Setting]:
+    return [FORWARD, BACKWARD, poisson_setting()]
+
+
+@sr.hookimpl
+def steinreg_operator(setting: sr.Setting) -> sr.Operator | None:
+    return setting.operator if isinstance(setting, DifferenceSetting) else None
+
+
+@sr.hookimpl
+def steinreg_adjoint(setting: sr.Setting) -> sr.Operator | None:
+    return setting.adjoint if isinstance(setting, DifferenceSetting) else None
+
+
+@sr.hookimpl
+def steinreg_shift(setting: sr.Setting) -> int | None:
+    return setting.shift if isinstance(setting, DifferenceSetting) else None

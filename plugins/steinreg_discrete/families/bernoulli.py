@@ -1,0 +1,17 @@
+import attrs
+
+import steinreg as sr
+from steinreg import Number
+from steinreg_discrete.families.binomial import BinomialShaped
+
+
+@attrs.frozen
+class Bernoulli(BinomialShaped):
+    """1 with probability p, and otherwise 0."""
+
+    name = "bernoulli"
+    examples = ("bernoulli(p=0.3)",)
+
+    p: Number = sr.parameter(sr.PROBABILITY)
+
+    n = 1

@@ -1,0 +1,39 @@
+"""The `gaussian` setting: the derivative weighted by the standard normal law."""
+
+import steinreg as sr
+from steinreg import Arithmetic, Function, Number
+
+
+def _log_weight(x: Number, m: Arithmetic) -> Number:
+    return (m.square(x) + m.log(2 * m.pi)) / -2
+
+
+def _operator(f: Function, x: Number, m: Arithmetic) -> Number:
+    return m.derivative(f, x) - x * f(x, m)
+
+
+def _adjoint(g: Function, x: Number, m: Arithmetic) -> Number:
+    return m.derivative(g, x)
+
+
+GAUSSIAN = sr.Setting("gaussian", "Df = f′ − x·f against the standard normal law", log_weight=_log_weight)
+
+
+@sr.hookimpl
+def steinreg_settings() -> list[sr.Setting]:
+    return [GAUSSIAN]
+
+
+@sr.hookimpl
+def steinreg_operator(setting: sr.Setting) -> sr.Operator | None:
+    return _operator if setting == GAUSSIAN else None
+
+
+@sr.hookimpl
+def steinreg_adjoint(setting: sr.Setting) -> sr.Operator | None:
+    return _adjoint if setting == GAUSSIAN else None
+
+
+@sr.hookimpl
+def steinreg_shift(setting: sr.Setting) -> int | None:
+    return 0 if setting == GAUSSIAN else None

@@ -1,0 +1,95 @@
+"""How far apart are two probability distributions? The true distance, beside bounds from Stein's method."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from steinreg.core.errors import ComputationError, InputError, NotApplicable, PluginError, SteinregError
+from steinreg.core.family import Family, Formula, Number, families_in, lookalikes, mean_and_deviation
+from steinreg.core.hookspecs import hookimpl
+from steinreg.core.parameters import (
+    COUNT,
+    INTEGER,
+    NON_NEGATIVE,
+    POSITIVE,
+    PROBABILITY,
+    REAL,
+    ListOf,
+    Range,
+    parameter,
+)
+from steinreg.core.registry import Registry, default_registry
+from steinreg.core.results import METRICS, Bound, BoundMethod, Comparison
+from steinreg.core.setting import Function, Operator, Setting
+from steinreg.core.support import Support, integers, interval
+from steinreg.core.value import Value
+from steinreg.arithmetic.base import Arithmetic
+
+if TYPE_CHECKING:
+    from steinreg.bounds.stein_pair import SteinPair
+    from steinreg.comparison import compare, compare_each, distance
+    from steinreg.laws.distribution import Distribution, distribution
+
+# These need NumPy, so they are imported at their first use: plugins and `steinreg list` start without it.
+_DEFERRED = {
+    "Distribution": "laws.distribution",
+    "SteinPair": "bounds.stein_pair",
+    "compare": "comparison",
+    "compare_each": "comparison",
+    "distance": "comparison",
+    "distribution": "laws.distribution",
+}
+
+__all__ = [
+    "COUNT",
+    "INTEGER",
+    "METRICS",
+    "NON_NEGATIVE",
+    "POSITIVE",
+    "PROBABILITY",
+    "REAL",
+    "Arithmetic",
+    "Bound",
+    "BoundMethod",
+    "Comparison",
+    "ComputationError",
+    "Distribution",
+    "Family",
+    "Formula",
+    "Function",
+    "InputError",
+    "ListOf",
+    "NotApplicable",
+    "Number",
+    "Operator",
+    "PluginError",
+    "Range",
+    "Registry",
+    "Setting",
+    "SteinPair",
+    "SteinregError",
+    "Support",
+    "Value",
+    "compare",
+    "compare_each",
+    "default_registry",
+    "distance",
+    "distribution",
+    "families_in",
+    "hookimpl",
+    "integers",
+    "interval",
+    "lookalikes",
+    "mean_and_deviation",
+    "parameter",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _DEFERRED:
+        raise AttributeError(f"module 'steinreg' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"steinreg.{_DEFERRED[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""The number systems that one formula can be evaluated in."""

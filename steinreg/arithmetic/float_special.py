@@ -1,0 +1,126 @@
+"""SciPy's special functions, each with a model of its error.
+
+Every function returns (value, size), in the sense of `Float`: the error that the arguments bring, plus SciPy's
+own, as measured against multiprecision. Where SciPy fails silently the size is infinite.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from steinreg.arithmetic.numeric import Plain
+
+if TYPE_CHECKING:
+    from steinreg.arithmetic.floats import Float
+
+Sized = tuple[Plain, Plain]
+
+_UNDERFLOW = 1e-280
+_LARGEST_TRUSTED_SHAPE = 1e5
+_STIRLING_FROM = 20
+_STIRLING_SERIES = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
+
+
+@cache
+def _scipy() -> Any:
+    # Importing it takes longer than most answers, so wait until one needs it.
+    import scipy.special
+
+    return scipy.special
+
+
+def log_gamma(x: Float) -> Sized:
+    value = _scipy().gammaln(x.value)
+    return value, x.size * (abs(np.log(x.value)) + 1 / x.value) + 1.5 * abs(value) + 1
+
+
+def log_rising(a: Float, k: Float) -> Sized:
+    top = a.value + k.value
+    large = np.minimum(a.value, top) >= _STIRLING_FROM
+    # Moving a moves both terms alike, so little of its error comes through.
+    carried = a.size * (abs(np.log1p(k.value / a.value)) + abs(k.value) / (a.value * top))
+    carried = carried + k.size * (abs(np.log(top)) + 1 / top)
+    if not large.all():
+        upper, lower = _scipy().gammaln(top), _scipy().gammaln(a.value)
+        direct = upper - lower, carried + 2 * (abs(upper) + abs(lower) + 1)
+        if not large.any():
+            return direct
+    # Stirling's formula, rearranged so that the two large terms cancel on paper.
+    first, second = (a.value - 0.5) * np.log1p(k.value / a.value), k.value * (np.log(top) - 1)
+    value = first + second + (_stirling_remainder(top) - _stirling_remainder(a.value))
+    size = carried + 2 * (abs(first) + abs(second)) + 1
+    if large.all():
+        return value, size
+    return np.where(large, value, direct[0]), np.where(large, size, direct[1])
+
+
+def _stirling_remainder(x: Plain) -> Plain:
+    total, inverse_square = 0.0, 1 / (x * x)
+    for coefficient in _STIRLING_SERIES:
+        total = total * inverse_square + coefficient
+    return total / x
+
+
+def digamma(x: Float) -> Sized:
+    value = _scipy().digamma(x.value)
+    return value, x.size / x.value * (1 + 1 / x.value) + 2 * abs(value) + 2
+
+
+def normal_cdf(x: Float) -> Sized:
+    value = _scipy().ndtr(x.value)
+    # The density is at most (1 + |x|) times the nearer tail.
+    slope = np.minimum(value, 1 - value) * (1 + abs(x.value))
+    return value, 2 * value + np.fmax(slope * (x.size + abs(x.value)), 0) + _UNDERFLOW
+
+
+def gamma_lower(a: Float, x: Float) -> Sized:
+    return _incomplete_gamma(_scipy().gammainc(a.value, x.value), a, x)
+
+
+def gamma_upper(a: Float, x: Float) -> Sized:
+    return _incomplete_gamma(_scipy().gammaincc(a.value, x.value), a, x)
+
+
+def _incomplete_gamma(value: Plain, a: Float, x: Float) -> Sized:
+    tail = np.minimum(value, 1 - value)
+    slope = abs(x.value - a.value) + np.sqrt(a.value) + 1 - np.log(tail)
+    # Away from x = a SciPy takes the exponential of a·log(x) − x − log Γ(a) as it stands.
+    exponent = (a.value * abs(np.log(x.value)) + x.value) * (abs(x.value - a.value) > 0.4 * a.value)
+    relative = slope * (x.size / x.value + a.size / a.value) + 2 * exponent + 8
+    return value, _tail_size(value, tail * relative, a.value)
+
+
+def beta_lower(a: Float, b: Float, x: Float, y: Float) -> Sized:
+    scipy = _scipy()
+    left = x.value <= y.value
+    if left.all():
+        value = scipy.betainc(a.value, b.value, x.value)
+    elif not left.any():
+        value = scipy.betaincc(b.value, a.value, y.value)
+    else:
+        shapes = np.broadcast_arrays(a.value, b.value, x.value, y.value, left)
+        first, second, at, rest, left = shapes
+        value = np.empty(at.shape)
+        value[left] = scipy.betainc(first[left], second[left], at[left])
+        value[~left] = scipy.betaincc(second[~left], first[~left], rest[~left])
+    tail, total = np.minimum(value, 1 - value), a.value + b.value
+    slope = abs(x.value * b.value - y.value * a.value) + np.sqrt(a.value * b.value / total) + 1 - np.log(tail)
+    carried = np.where(left, x.size / x.value, y.size / y.value) + a.size / a.value + b.size / b.value
+    # SciPy forms 1 − x for itself and raises it to the larger shape.
+    relative = slope * (carried + 1) + total / 2 + 8
+    return value, _tail_size(value, tail * relative, total)
+
+
+def _tail_size(value: Plain, tail_size: Plain, shape: Plain) -> Plain:
+    size = 2 * value + np.fmax(tail_size, 0) + _UNDERFLOW
+    untrusted = shape > _LARGEST_TRUSTED_SHAPE
+    return np.where(untrusted, np.inf, size)[()] if untrusted.any() else size
+
+
+def zeta(s: Float, a: Float) -> Sized:
+    value = _scipy().zeta(s.value, a.value)
+    relative = s.size * (abs(np.log(a.value)) + 1 / (s.value - 1)) + a.size / a.value * s.value + 6
+    return value, value * relative + _UNDERFLOW

@@ -1,0 +1,75 @@
+"""How far apart two distributions are: the true distance, and the bounds beside it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from steinreg.bounds.evaluate import Target, evaluate_bounds
+from steinreg.bounds.stein_pair import SteinPair
+from steinreg.core.errors import ComputationError
+from steinreg.core.limits import DEFAULT_DIGITS, checked_digits
+from steinreg.core.registry import Registry
+from steinreg.core.results import Comparison, checked_metric
+from steinreg.core.value import Value
+from steinreg.distances.metrics import settled_distance
+from steinreg.distances.pair import Pair
+from steinreg.laws.distribution import distribution
+
+
+def distance(
+    p: object,
+    q: object,
+    metric: str = "tv",
+    *,
+    digits: int = DEFAULT_DIGITS,
+    registry: Registry | None = None,
+) -> Value:
+    """The distance between p and q, within one unit of the last of `digits` significant digits."""
+    metric, digits = checked_metric(metric), checked_digits(digits)
+    return settled_distance(_pair(p, q, registry), metric, digits)
+
+
+def compare(
+    p: object,
+    q: object,
+    metric: str = "tv",
+    *,
+    digits: int = DEFAULT_DIGITS,
+    setting: str | None = None,
+    registry: Registry | None = None,
+) -> Comparison:
+    """The true distance beside every bound. `setting` names the Stein operators that the bounds go through."""
+    return next(compare_each(p, q, [metric], digits=digits, setting=setting, registry=registry))
+
+
+def compare_each(
+    p: object,
+    q: object,
+    metrics: Iterable[str],
+    *,
+    digits: int = DEFAULT_DIGITS,
+    setting: str | None = None,
+    registry: Registry | None = None,
+) -> Iterator[Comparison]:
+    """`compare` for several metrics, which share their work."""
+    metrics, digits = [checked_metric(metric) for metric in metrics], checked_digits(digits)
+    pair = _pair(p, q, registry)
+    plugins = pair.p.registry
+    chosen = None if setting is None else plugins.setting(setting)
+    targeted: dict[Target, SteinPair] = {
+        "p": SteinPair(pair, pair.p, chosen),
+        "q": SteinPair(pair, pair.q, chosen),
+    }
+    for metric in metrics:
+        try:
+            true, reason = settled_distance(pair, metric, digits), None
+        except ComputationError as error:
+            true, reason = None, str(error)
+        bounds = evaluate_bounds(plugins.bounds.values(), targeted, metric, digits)
+        yield Comparison(str(pair.p.family), str(pair.q.family), metric, digits, true, bounds, reason)
+
+
+def _pair(p: object, q: object, registry: Registry | None) -> Pair:
+    # A spec is read with the plugins of the distribution that it is compared with.
+    registry = registry or getattr(p, "registry", None) or getattr(q, "registry", None)
+    return Pair(distribution(p, registry=registry).law, distribution(q, registry=registry).law)

@@ -1,0 +1,1 @@
+"""Declarations that need no numerical library, so that listing and parsing start quickly."""

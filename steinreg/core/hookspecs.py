@@ -1,0 +1,58 @@
+"""The hooks that a plugin may implement."""
+
+from collections.abc import Iterable
+
+import pluggy
+
+from steinreg.core.expression import Exact
+from steinreg.core.family import Family, Formula
+from steinreg.core.results import BoundMethod
+from steinreg.core.setting import Operator, Setting
+
+hookspec = pluggy.HookspecMarker("steinreg")
+hookimpl = pluggy.HookimplMarker("steinreg")
+
+
+@hookspec
+def steinreg_families() -> Iterable[type[Family]] | None:
+    """The families that this plugin adds."""
+
+
+@hookspec
+def steinreg_settings() -> Iterable[Setting] | None:
+    """The settings that this plugin adds. Each needs the three hooks that follow."""
+
+
+@hookspec
+def steinreg_bounds() -> Iterable[BoundMethod] | None:
+    """The bound methods that this plugin adds."""
+
+
+@hookspec(firstresult=True)
+def steinreg_operator(setting: Setting) -> Operator | None:
+    """The operator D of a setting, as `D(f, x, m)`."""
+
+
+@hookspec(firstresult=True)
+def steinreg_adjoint(setting: Setting) -> Operator | None:
+    """The operator D*, such that D(f·g(· + l)) = g·Df + f·D*g."""
+
+
+@hookspec(firstresult=True)
+def steinreg_shift(setting: Setting) -> Exact | None:
+    """The shift l in that product rule."""
+
+
+@hookspec(firstresult=True)
+def steinreg_density(family: Family, setting: Setting) -> Formula | None:
+    """The log of the density against the setting's measure, as `formula(family, x, m)`."""
+
+
+@hookspec(firstresult=True)
+def steinreg_score(family: Family, setting: Setting) -> Formula | None:
+    """The score in a setting. Without one it is derived from D and the density."""
+
+
+@hookspec(firstresult=True)
+def steinreg_kernel(family: Family, setting: Setting) -> Formula | None:
+    """The Stein kernel in a setting. Without one it is found by integration."""

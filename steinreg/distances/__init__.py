@@ -1,0 +1,1 @@
+"""The true distance between two laws."""

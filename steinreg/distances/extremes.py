@@ -1,0 +1,120 @@
+"""Total variation and the Kolmogorov distance, from F − G at the points where it turns."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from steinreg.arithmetic.numeric import Numeric
+from steinreg.core.expression import Exact, is_infinite
+from steinreg.core.family import Number
+from steinreg.distances.pair import Pair
+from steinreg.distances.sections import Section, Shape, sections
+from steinreg.numerics.crossings import crossings, lattice_crossings
+from steinreg.numerics.integrate import integrate
+from steinreg.numerics.points import Points
+from steinreg.numerics.roots import Switch
+
+
+def total_variation(pair: Pair, m: Numeric) -> Number:
+    if not (pair.continuous or pair.lattice):
+        return _by_quadrature(pair, m) if pair.shared_cells else 1
+    if not any(len(section.varying) == 2 for section in sections(pair, m)) and not pair.shared_cells:
+        return 1
+    gaps, doubt = _gaps_at_turns(pair, m)
+    total = sum(
+        (abs(after - before) for before, after in zip([0, *gaps], [*gaps, 0], strict=True)), m.number(0)
+    )
+    return m.widen(total / 2, doubt + 1)
+
+
+def kolmogorov(pair: Pair, m: Numeric) -> Number:
+    p, q = pair.p.support, pair.q.support
+    if p.high < q.low or q.high < p.low or (pair.continuous and (p.high == q.low or q.high == p.low)):
+        return 1
+    gaps, doubt = _gaps_at_turns(pair, m)
+    largest = m.number(0)
+    for gap in gaps:
+        largest = m.maximum(largest, abs(gap))
+        doubt = max(doubt, float(np.nan_to_num(m.log2_error(gap), nan=math.inf, neginf=-math.inf)))
+    return m.widen(largest, doubt + 1)
+
+
+def _by_quadrature(pair: Pair, m: Numeric) -> Number:
+    """For laws with both atoms and a density, where one CDF cannot tell the two kinds of mass apart."""
+
+    def difference(points: Points) -> Number:
+        return points.m.abs(pair.p.density(points) - pair.q.density(points))
+
+    return integrate(difference, pair.cells, m, kinks=[pair.log_ratio], dominated=True) / 2
+
+
+def _gaps_at_turns(pair: Pair, m: Numeric) -> tuple[list[Number], float]:
+    """F − G, in order, at points between which it is monotone; and log₂ of what a missed turn could add."""
+    found = sections(pair, m)
+    turns: list[Points] = []
+    doubt = -math.inf
+    knots = [section.low for section in found] + [max(pair.p.support.high, pair.q.support.high)]
+    for knot, section in zip(knots, [*found, None], strict=True):
+        if not is_infinite(knot):
+            turns += [Points.at(knot, m, before=True)] * (not pair.continuous) + [Points.at(knot, m)]
+        if section is not None and len(section.varying) == 2:
+            inner, missed = _TURNS_INSIDE[section.shape](pair, section, m)
+            turns, doubt = turns + inner, max(doubt, missed)
+    return [pair.gap(turn) for turn in turns], doubt
+
+
+def _smooth_turns(pair: Pair, section: Section, m: Numeric) -> tuple[list[Points], float]:
+    return section_crossings(pair.density_switch, section, m)
+
+
+def section_crossings(switch: Switch, section: Section, m: Numeric) -> tuple[list[Points], float]:
+    """The sign changes in a smooth section and the joints between its charts, from left to right."""
+    points: list[Points] = []
+    doubt = -math.inf
+    for chart in section.cell.charts:
+        roots, missed = crossings(switch, chart, m)
+        points += [Points.at(chart.ends[0], m)] * (chart.ends[0] != section.low) + roots
+        doubt = max(doubt, missed)
+    return points, doubt
+
+
+def _step_turns(pair: Pair, section: Section, m: Numeric) -> tuple[list[Points], float]:
+    step = section.cell.span.step
+    inner = section.cell.part(section.low + step, section.high)
+    ends, doubt = lattice_crossings(pair.density_switch, inner, m) if inner else ([], -math.inf)
+    return [Points.at(end, m, step=step) for end in ends], doubt
+
+
+def _staircase_turns(pair: Pair, section: Section, m: Numeric) -> tuple[list[Points], float]:
+    """F − G zigzags. Its values at the atoms form one smooth sequence, and those just short of them another."""
+    step = section.cell.span.step
+    places: list[Exact] = [end for end in (section.low + step, section.high - step) if not is_infinite(end)]
+    doubt = -math.inf
+    if inner := section.cell.part(section.low + step, section.high - 2 * step):
+        for before in (False, True):
+            ends, missed = lattice_crossings(_rise_switch(pair, step, before), inner, m)
+            places += [end + step for end in ends] + [inner.span.high] * (not is_infinite(section.high))
+            doubt = max(doubt, missed)
+    return [Points.at(x, m, step=step, before=before) for x in places for before in (True, False)], doubt
+
+
+def _rise_switch(pair: Pair, step: Exact, before: bool) -> Switch:
+    """The sign of the change in F − G from one atom to the next."""
+    switch = pair.gap_switch()
+
+    def rise(points: Points) -> Number:
+        here, following = (p.just_before() if before else p for p in (points, points.shifted(step)))
+        first, second = pair.nearer_tails(points)
+        return (pair.gap(following) - pair.gap(here)) / (first + second)
+
+    return Switch(rise, switch.log2_weight)
+
+
+_TURNS_INSIDE: dict[Shape, Callable[[Pair, Section, Numeric], tuple[list[Points], float]]] = {
+    Shape.SMOOTH: _smooth_turns,
+    Shape.STEPS: _step_turns,
+    Shape.STAIRCASE: _staircase_turns,
+}

@@ -1,0 +1,40 @@
+"""The metrics by name."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from steinreg.arithmetic.numeric import Numeric
+from steinreg.core.family import Number
+from steinreg.core.value import ZERO, Value
+from steinreg.distances.divergences import hellinger, kl
+from steinreg.distances.extremes import kolmogorov, total_variation
+from steinreg.distances.pair import Pair
+from steinreg.distances.wasserstein import wasserstein
+from steinreg.laws.law import once_per_arithmetic
+from steinreg.numerics.accuracy import settle
+
+_METRICS: dict[str, Callable[[Pair, Numeric], Number]] = {
+    "tv": total_variation,
+    "kolmogorov": kolmogorov,
+    "wasserstein": wasserstein,
+    "hellinger": hellinger,
+    "kl": kl,
+}
+
+
+@once_per_arithmetic
+def distance_in(pair: Pair, m: Numeric, metric: str) -> Number:
+    """The distance in one arithmetic, with its error; or a plain 1 or infinity where that is exact."""
+    return _METRICS[metric](pair, m)
+
+
+def settled_distance(pair: Pair, metric: str, digits: int) -> Value:
+    if pair.p.family == pair.q.family:
+        return ZERO
+
+    def compute(m: Numeric) -> Number:
+        # Equal laws are all noise, which is slow to integrate in multiprecision.
+        return 0 if not m.vectorised and pair.same else distance_in(pair, m, metric)
+
+    return settle(compute, digits, pair.own_digits, is_zero=lambda: pair.same)

@@ -1,0 +1,1 @@
+"""Distributions with their hooks resolved, and generic routes to whatever a family leaves out."""

@@ -1,0 +1,191 @@
+"""The distribution that users hold."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import attrs
+import numpy as np
+
+from steinreg.core.errors import ComputationError, InputError, shorten
+from steinreg.core.exact import to_exact
+from steinreg.core.expression import Exact, free_names, is_infinite, own_digits
+from steinreg.core.family import Family, Number
+from steinreg.core.limits import DEFAULT_DIGITS, checked_digits
+from steinreg.core.parameters import PROBABILITY, Component, Constraint, ListOf
+from steinreg.core.registry import Registry, default_registry
+from steinreg.core.spec import build, parse
+from steinreg.core.support import Support
+from steinreg.core.value import INFINITY, Value
+from steinreg.laws.law import Law
+from steinreg.laws.pointwise import at_points, is_array
+from steinreg.laws.quantile import quantile
+from steinreg.laws.resolve import law_of
+from steinreg.laws.tail_ratios import tail_ratios
+from steinreg.numerics.accuracy import settle
+from steinreg.numerics.points import Integrand, Points
+
+
+@attrs.frozen(slots=False, repr=False)
+class Distribution:
+    """A member of a family. `str()` gives a spec that parses back to it.
+
+    A function of x gives a `Value` for a number, and a float array for an array.
+    """
+
+    family: Family
+    registry: Registry = attrs.field(eq=False, factory=default_registry)
+
+    def __str__(self) -> str:
+        return str(self.family)
+
+    __repr__ = __str__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Distribution, (self.family, self.registry)
+
+    @cached_property
+    def law(self) -> Law:
+        """What the engine evaluates."""
+        return law_of(self.family, self.registry)
+
+    @property
+    def name(self) -> str:
+        return self.family.name
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The exact parameters, by name."""
+        return self.family.arguments()
+
+    @property
+    def free_parameters(self) -> list[str]:
+        return self.family.free_parameters()
+
+    @property
+    def support(self) -> Support:
+        return self.law.support
+
+    def substitute(self, **values: object) -> Distribution:
+        """This distribution with numbers in place of free parameters."""
+        if strange := sorted(values.keys() - self.free_parameters):
+            raise InputError(f"{shorten(self)} has no free parameter {strange[0]!r}.")
+        return Distribution(
+            self.family.substitute({k: to_exact(v) for k, v in values.items()}), self.registry
+        )
+
+    def log_density(self, x: object, digits: int = DEFAULT_DIGITS) -> Any:
+        """The log of the mass at an atom, and of the density elsewhere."""
+        return at_points(self.law, self.law.log_density, x, digits, (-math.inf, -math.inf))
+
+    def density(self, x: object, digits: int = DEFAULT_DIGITS) -> Any:
+        """The mass at an atom, and the density elsewhere."""
+        return at_points(self.law, self.law.density, x, digits, (0, 0))
+
+    def cdf(self, x: object, digits: int = DEFAULT_DIGITS) -> Any:
+        """Pr(X ≤ x)."""
+        return at_points(self.law, self._tail(False), x, digits, (0, 1))
+
+    def sf(self, x: object, digits: int = DEFAULT_DIGITS) -> Any:
+        """Pr(X > x)."""
+        return at_points(self.law, self._tail(True), x, digits, (1, 0))
+
+    def log_cdf(self, x: object, digits: int = DEFAULT_DIGITS) -> Any:
+        return at_points(self.law, self._log_tail(False), x, digits, (-math.inf, 0))
+
+    def log_sf(self, x: object, digits: int = DEFAULT_DIGITS) -> Any:
+        return at_points(self.law, self._log_tail(True), x, digits, (0, -math.inf))
+
+    def _tail(self, upper: bool) -> Integrand:
+        def tail(points: Points) -> Number:
+            value = self.law.tail(points, upper)
+            far = self._far_log_tail(points, upper, value)
+            return value if far is None else points.m.better(value, points.m.exp(far))
+
+        return tail
+
+    def _log_tail(self, upper: bool) -> Integrand:
+        def log_tail(points: Points) -> Number:
+            m, value = points.m, self.law.tail(points, upper)
+            if np.any(large := m.floats(value) > 0.5):
+                return m.where(large, m.log1p(-self._tail(not upper)(points)), m.log(value))
+            far = self._far_log_tail(points, upper, value)
+            return m.log(value) if far is None else m.better(m.log(value), far)
+
+        return log_tail
+
+    def _far_log_tail(self, points: Points, upper: bool, value: Number) -> Number | None:
+        """The log of a tail too far out for the law's table, from the density at one exact point."""
+        m, law = points.m, self.law
+        if m.vectorised or m.good_bits(value) > m.goal or not -math.inf < m.log2_bound(value) < -16:
+            return None
+        if lattice := law.support.lattice:
+            points = points.floored(lattice)
+        ratio = tail_ratios(law, points).near
+        return law.log_density(points) + m.log(ratio + 1 if lattice and not upper else ratio)
+
+    def quantile(self, level: object, digits: int = DEFAULT_DIGITS) -> Any:
+        """The least x with Pr(X ≤ x) ≥ level."""
+        digits = checked_digits(digits)
+        if is_array(level):
+            levels = np.asarray(level)
+            return np.array([float(self.quantile(one, digits)) for one in levels.flat]).reshape(levels.shape)
+        exact = to_exact(level)
+        if free_names(exact) or exact not in PROBABILITY:
+            raise InputError(f"A level must be {PROBABILITY}, not {shorten(level)}.")
+
+        def subtlety() -> int:
+            return max(self.law.own_digits(), own_digits(exact))
+
+        found = quantile(self.law, exact, subtlety)
+        if isinstance(found, int) and abs(found) < 10**digits:
+            return Value(str(found))
+        return settle(found if callable(found) else _constant(found), digits, subtlety)
+
+    def mean(self, digits: int = DEFAULT_DIGITS) -> Value:
+        law, digits = self.law, checked_digits(digits)
+        if law.has_moment(1):
+            return settle(law.mean, digits, law.own_digits)
+        if is_infinite(law.support.low) and is_infinite(law.support.high):
+            raise ComputationError(f"{shorten(self)} has no mean: E|X| is infinite.")
+        return INFINITY if is_infinite(law.support.high) else Value("-inf")
+
+    def variance(self, digits: int = DEFAULT_DIGITS) -> Value:
+        law, digits = self.law, checked_digits(digits)
+        return settle(law.variance, digits, law.own_digits) if law.has_moment(2) else INFINITY
+
+
+def _constant(value: Exact) -> Callable[[Any], Number]:
+    return lambda m: value if is_infinite(value) else m.number(value)
+
+
+def distribution(
+    spec: object, /, *arguments: object, registry: Registry | None = None, **named: object
+) -> Distribution:
+    """A distribution from a spec, from a family's name and its parameters, or from a member of a family."""
+    if isinstance(spec, Distribution) and not (arguments or named):
+        return spec if registry in (None, spec.registry) else Distribution(spec.family, registry)
+    chosen = registry or default_registry()
+
+    def read(value: Any, constraint: Constraint) -> Any:
+        if isinstance(constraint, Component):
+            return distribution(value, registry=chosen).family
+        if isinstance(constraint, ListOf) and isinstance(value, list | tuple):
+            return [read(item, constraint.item) for item in value]
+        return value
+
+    if isinstance(spec, Family) and not (arguments or named):
+        return Distribution(spec, chosen)
+    if not isinstance(spec, str):
+        raise InputError(
+            f"Expected a distribution or a spec such as 'normal(0, 1)', not {shorten(repr(spec))}."
+        )
+    family = (
+        build(chosen.family(spec.strip()), arguments, named, read)
+        if arguments or named
+        else parse(spec, chosen)
+    )
+    return Distribution(family, chosen)

@@ -1,0 +1,105 @@
+"""A law seen in a setting: its density, score and Stein kernel, through the hooks."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from steinreg.core.errors import InputError
+from steinreg.core.expression import Exact
+from steinreg.core.family import Number
+from steinreg.core.registry import SETTING_HOOKS, Registry
+from steinreg.core.setting import Function, Operator, Setting
+from steinreg.laws.law import Law
+from steinreg.laws.tail_ratios import tail_ratios
+from steinreg.numerics.points import Points, once_per_points
+
+
+class Operators:
+    """A setting with its hooks resolved.
+
+    The product rule makes D first order: Df = α·f + β·δf, where δf is f′ if l = 0 and f(x − l) − f(x) if not.
+    So D is known from its action on 1 and on x, and can be applied to a density without leaving log space.
+    """
+
+    def __init__(self, setting: Setting, registry: Registry) -> None:
+        self.setting = setting
+        found = [registry.resolve(hook, setting=setting) for hook in SETTING_HOOKS]
+        if any(answer is None for answer in found):
+            raise InputError(f"No plugin supplies the operators of a setting with step {setting.step}.")
+        self.operator: Operator = found[0]
+        self.adjoint: Operator = found[1]
+        self.shift: Exact = found[2]
+
+    def _apply(self, operator: Operator, points: Points, *, to_identity: bool) -> Number:
+        # A standard setting has constant coefficients, which are exact at 0.
+        x = points.m.number(0) if self.setting.standard else points.x
+        f: Function = (lambda z, m: z - x) if to_identity else (lambda z, m: m.number(1))
+        return operator(f, x, points.m)
+
+    def coefficients(self, points: Points) -> tuple[Number, Number]:
+        """α and β."""
+        beta = self._apply(self.operator, points, to_identity=True) / points.m.number(-self.shift or 1)
+        return self._apply(self.operator, points, to_identity=False), beta
+
+    @once_per_points
+    def gain(self, points: Points) -> Number:
+        """The c for which D is the plain derivative or difference of c·f·weight, over the weight."""
+        return self._apply(self.adjoint, points, to_identity=True) / points.m.number(abs(self.shift) or 1)
+
+    def log_weight(self, points: Points) -> Number:
+        weight = self.setting.log_weight
+        return points.m.number(0 if weight is None else weight(points.x, points.m))
+
+
+class InSetting:
+    """Each quantity comes from a plugin's formula if there is one, and otherwise from the operators."""
+
+    def __init__(self, law: Law, operators: Operators) -> None:
+        self.law, self.operators = law, operators
+        self.setting = operators.setting
+
+    @cached_property
+    def _is_plain(self) -> bool:
+        return self.setting == self.law.setting or self.law.formula("density", self.setting) is None
+
+    def log_density(self, points: Points) -> Number:
+        """The log of the density against the setting's measure."""
+        plain = self.law.log_density(points)
+        if self._is_plain:
+            return plain - self.operators.log_weight(points)
+        formula = self.law.formula("density", self.setting)
+        assert formula is not None
+        return points.m.where(points.m.floats(plain) == -math.inf, plain, self.law.evaluate(formula, points))
+
+    @once_per_points
+    def score(self, points: Points) -> Number:
+        """ρ = T1, at points of the support."""
+        if (formula := self.law.formula("score", self.setting)) is not None:
+            return self.law.evaluate(formula, points)
+        alpha, beta = self.operators.coefficients(points)
+        return alpha + beta * self.relative_change(points)
+
+    def relative_change(self, points: Points) -> Number:
+        """δ of the density against the setting's measure, over that density."""
+        m, shift, weight = points.m, self.operators.shift, self.setting.log_weight
+        if shift:
+            return m.expm1(self.log_density(points.shifted(-shift)) - self.log_density(points))
+        if not self._is_plain and (formula := self.law.formula("density", self.setting)) is not None:
+            return self.law.evaluate_slope(formula, points)
+        return self.law.log_slope(points) - (0 if weight is None else m.derivative(weight, points.x))
+
+    @once_per_points
+    def kernel(self, points: Points) -> Number:
+        """τ = T⁻¹(mean − id), at points of the support. The mean must be finite."""
+        m, formula = points.m, self.law.formula("kernel", self.setting)
+        stated = points.full(math.nan) if formula is None else self.law.evaluate(formula, points)
+        # A formula that divides a tail by the density gives out where both underflow.
+        if formula is not None and np.all(m.log2_error(stated) < math.inf):
+            return stated
+        gain = self.operators.gain(points)
+        balance = tail_ratios(self.law, points).balance(inclusive=self.operators.shift > 0)
+        # Where the gain vanishes the inverse of D is free, and is taken to be 0.
+        return m.better(stated, m.where(m.sign(points.full(gain)) == 0, 0, balance / gain))

@@ -1,0 +1,96 @@
+"""Evaluating a function of a law at a user's x: one exact number, or an array."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from steinreg.arithmetic.numeric import Floats, Numeric
+from steinreg.core.errors import InputError, Unresolved, shorten
+from steinreg.core.exact import to_exact
+from steinreg.core.expression import Exact, free_names, is_infinite, needs_value, own_digits
+from steinreg.core.family import Number
+from steinreg.core.limits import checked_digits
+from steinreg.core.support import Span, atom
+from steinreg.core.value import Value
+from steinreg.laws.law import Law
+from steinreg.numerics.accuracy import FLOAT_DIGITS, FLOATS, float_digits_stand, settle, working
+from steinreg.numerics.points import EVERYWHERE, Integrand, Points
+
+_BLOCK = 1 << 16
+
+
+def is_array(x: object) -> bool:
+    return isinstance(x, list | tuple | range) or bool(getattr(x, "shape", ()))
+
+
+def at_points(law: Law, f: Integrand, x: object, digits: int, at_infinity: tuple[float, float]) -> Any:
+    """f at a number, as a `Value`; or at an array, as floats that are each good to `digits` digits.
+
+    An x at which the law has an atom is handed to f as a lattice point.
+    """
+    digits = checked_digits(digits)
+    if not is_array(x):
+        return _at_point(law, f, to_exact(x), digits, at_infinity)
+    try:
+        given = np.asarray(x)
+    except ValueError:
+        raise InputError(f"Expected an array of numbers, not {shorten(repr(x))}.") from None
+    flat = given.reshape(-1)
+    result = np.full(flat.shape, math.nan)
+    if digits <= FLOAT_DIGITS and (given.dtype == np.float64 or given.dtype.kind in "iu"):
+        for start in range(0, len(flat), _BLOCK):
+            result[start : start + _BLOCK] = _in_floats(
+                law, f, flat[start : start + _BLOCK].astype(float), digits
+            )
+    unsettled = np.flatnonzero(np.isnan(result))
+    known: dict[Any, float] = {}
+    for i in unsettled.tolist():
+        if flat[i] not in known:
+            known[flat[i]] = float(_at_point(law, f, to_exact(flat[i]), min(digits, 17), at_infinity))
+        result[i] = known[flat[i]]
+    return result.reshape(given.shape)
+
+
+def _at_point(law: Law, f: Integrand, x: Exact, digits: int, at_infinity: tuple[float, float]) -> Value:
+    if free := free_names(x):
+        raise needs_value(sorted(free))
+    step = 0
+    if law.support.runs and not is_infinite(x):
+        step = next((run.step for run in law.support.runs if run.covers(atom(x))), 0)
+
+    def compute(m: Numeric) -> Number:
+        if is_infinite(x):
+            return at_infinity[x > 0]
+        value = m.number(f(Points.at(x, m, step=step)))
+        exact = m.log2_error(value) == -math.inf
+        return 1 if exact and m.floats(value) == 1 else value
+
+    return settle(compute, digits, lambda: max(law.own_digits(), own_digits(x)))
+
+
+def _in_floats(law: Law, f: Integrand, x: Floats, digits: int) -> Floats:
+    """The values that floats can settle, and NaN for the rest."""
+    support, result = law.support, np.full(x.shape, math.nan)
+    whole_numbers = support.lattice is not None and support.lattice.aligned(Span(0, 1, 1))
+    if support.runs and not whole_numbers:
+        return result
+    usable = abs(x) < (2**53 if whole_numbers else math.inf)
+    on_lattice = whole_numbers & (x == np.floor(x))
+    for chosen, hull in (
+        (usable & on_lattice, Span(-math.inf, math.inf, 1)),
+        (usable & ~on_lattice, EVERYWHERE),
+    ):
+        if chosen.any():
+            with working():
+                try:
+                    points = Points(FLOATS, 0, FLOATS.array(x[chosen]), hull)
+                    values = points.full(f(points))
+                except Unresolved:
+                    continue
+                outside = (x[chosen] < float(support.low)) | (x[chosen] > float(support.high))
+                settled = float_digits_stand(values, digits) | outside & np.isin(values.value, (0, -math.inf))
+                result[chosen] = np.where(settled, values.value, math.nan)
+    return result

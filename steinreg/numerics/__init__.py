@@ -1,0 +1,1 @@
+"""Quadrature, series and roots, each written once over the numeric arithmetics."""

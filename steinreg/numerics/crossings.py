@@ -1,0 +1,96 @@
+"""The places in a cell where a function changes sign, on an interval or on a lattice."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from steinreg.arithmetic.numeric import Numeric
+from steinreg.core.errors import Unresolved
+from steinreg.core.expression import Exact
+from steinreg.core.support import Span, ordered
+from steinreg.numerics.accuracy import FLOATS
+from steinreg.numerics.chart import Cell, Chart
+from steinreg.numerics.lattice import listing_limit, weighty_run
+from steinreg.numerics.points import Points
+from steinreg.numerics.roots import Switch, polish, scout
+
+
+def crossings(switch: Switch, chart: Chart, m: Numeric) -> tuple[list[Points], float]:
+    """The sign changes along a chart, from left to right, and log₂ of what their errors put at stake.
+
+    What rides on a crossing is stationary there, so half the digits are enough for the root.
+    """
+    found = scout(switch, chart, m, m.goal + 2)
+    roots, doubt = [], found.doubt
+    for bracket in found.brackets:
+        stake = bracket.log2_weight + bracket.log2_slope + 2 * math.log2(bracket.high - bracket.low)
+        bits = (m.goal + 4 + min(stake - found.scale, 0)) / 2
+        y, log2_error = polish(switch.signed, chart, bracket, m, math.ceil(max(bits, 2)))
+        roots.append(chart.points(m.sharp(m.number(y)), m))
+        doubt = max(doubt, bracket.log2_weight + min(bracket.log2_slope + log2_error, 0) + log2_error)
+    return (roots if chart.unit > 0 else roots[::-1]), doubt
+
+
+def lattice_crossings(switch: Switch, cell: Cell, m: Numeric) -> tuple[list[Exact], float]:
+    """The last point of each run of one sign, and log₂ of what may have been missed."""
+    for arithmetic in dict.fromkeys([FLOATS, m]):
+        try:
+            found = _by_listing(switch, cell, arithmetic, m)
+        except Unresolved:
+            continue
+        if found is not None and (arithmetic is m or found[1] < found[2] - m.goal - 2):
+            return found[:2]
+    if not cell.smooth:
+        raise Unresolved("the lattice is too long to go through point by point")
+    return _by_scouting(switch, cell, m)
+
+
+def _by_listing(
+    switch: Switch, cell: Cell, m: Numeric, wanted: Numeric
+) -> tuple[list[Exact], float, float] | None:
+    """The same from every point that carries weight, with the scale of the stakes; None if they are too many."""
+    span: Span | None = cell.span
+    doubt, limit = -math.inf, listing_limit(cell, m) // (1 if not cell.smooth else 4)
+    if cell.span.count > min(limit, 300):
+
+        def weight(points: Points) -> object:
+            log = np.fmax(switch.log2_weight(points) * math.log(2), -1e300)
+            return points.m.exp(points.m.array(log))
+
+        span, doubt = weighty_run(weight, cell, m, wanted.bits + 8, dominated=True)
+    if span is None:
+        return [], doubt, math.inf
+    if span.count > limit:
+        return None
+    points = Points.along(span, m)
+    values = points.full(switch.signed(points))
+    sign = m.sign_or_overflow(values)
+    stake = np.nan_to_num(switch.log2_weight(points), nan=math.inf, neginf=-math.inf)
+    stake = stake + np.minimum(m.log2_bound(values), 0)
+    # One doubtful point needs no sign, since it can be a run of its own. Several in a row do.
+    unsure = sign == 0
+    if (in_a_row := unsure[:-1] & unsure[1:]).any():
+        doubt = max(doubt, float(np.logaddexp2.reduce(np.maximum(stake[:-1], stake[1:])[in_a_row])))
+    ends = np.flatnonzero(sign[:-1] != sign[1:]).tolist()
+    return (
+        [span.low + span.step * i for i in ends],
+        doubt,
+        float(np.max(stake, initial=-math.inf, where=~unsure)),
+    )
+
+
+def _by_scouting(switch: Switch, cell: Cell, m: Numeric) -> tuple[list[Exact], float]:
+    """Take the formulas between the lattice points too, and find their roots as on an interval."""
+    span, ends, doubt = cell.span, [], -math.inf
+    for chart in cell.charts:
+        roots, missed = crossings(switch, chart, m)
+        doubt = max(doubt, missed + 1)
+        ends += [span.floor(end) for end in chart.ends]
+        for root in roots:
+            place = root.anchor + m.fraction(root.offset)
+            # The root is only roughly known, so keep the lattice points on both sides of a near miss.
+            ends += [span.floor(place + span.step * Fraction(side, 64)) for side in (-1, 1)]
+    return ordered(end for end in ends if span.low <= end < span.high), doubt

@@ -1,0 +1,210 @@
+"""Integrals of one function below and above any number of points, from a table that is built once."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from steinreg.arithmetic.numeric import Numeric, Plain
+from steinreg.core.errors import ComputationError
+from steinreg.core.expression import is_infinite
+from steinreg.core.family import Number
+from steinreg.core.support import Span
+from steinreg.numerics.chart import Cell, Chart
+from steinreg.numerics.lattice import excess_of_sum, head_length, listing_limit, weighty_run
+from steinreg.numerics.panels import Batch, panels_between, refine
+from steinreg.numerics.points import Integrand, Points
+from steinreg.numerics.rules import ClenshawCurtis, clenshaw_curtis
+from steinreg.numerics.survey import survey
+
+
+class Cumulative:
+    """∫ f over cells, up to or beyond given points. On a lattice the points must be on it.
+
+    Each tail is summed from its own end, so it keeps its relative accuracy far out. Beyond the table a tail is
+    0, with an error that says how small it is.
+    """
+
+    def __init__(self, f: Integrand, cells: Sequence[Cell], m: Numeric, *, dominated: bool = False) -> None:
+        self.m = m
+        reach = m.depth_bits + max(m.depth_bits // 3, 40)
+        self._tables: list[_Table] = []
+        charts = [chart for cell in cells if not cell.span.step for chart in cell.charts]
+        if charts:
+            self._tables += _chart_tables(f, charts, m, reach, dominated)
+        for cell in cells:
+            if cell.span.step:
+                self._tables += _run_tables(f, cell, m, reach, dominated)
+
+    @cached_property
+    def total(self) -> Number:
+        return sum((table.total for table in self._tables), self.m.number(0))
+
+    def tail(self, points: Points, upper: bool) -> Number:
+        """The integral above each point if `upper`, or else up to and including it."""
+        return sum((table.tail(points, upper) for table in self._tables), points.full(0))
+
+
+class _Table:
+    total: Number
+
+    def tail(self, points: Points, upper: bool) -> Number:
+        raise NotImplementedError
+
+    def _outside(self, upper: bool) -> tuple[Number, Number]:
+        """The tail for points below the table, and for points above it."""
+        return (self.total, 0) if upper else (0, self.total)
+
+
+def _chart_tables(
+    f: Integrand, charts: Sequence[Chart], m: Numeric, reach: int, dominated: bool
+) -> list[_Table]:
+    found, left_out = survey(f, charts, m, reach, dominated=dominated)
+    rule = clenshaw_curtis(m.depth_bits, m)
+    steepest = 3 if m.vectorised else m.bits // 12
+
+    def tolerance(batch: Batch, _: float) -> Plain:
+        # A tail is only as accurate as the panel's largest value allows, so steep panels are split too.
+        sizes = m.log2_bound(batch.values)
+        left, right = sizes[:, : rule.order // 2 + 1], sizes[:, rule.order // 2 :]
+        middle = sizes[:, rule.order // 3 : -(rule.order // 3)].max(1)
+        peak, least_peak = sizes.max(1), np.minimum(np.minimum(left.max(1), right.max(1)), middle)
+        edge = np.minimum(sizes[:, : rule.order // 4].max(1), sizes[:, -(rule.order // 4) :].max(1))
+        steep = (peak - np.minimum(least_peak, edge) > 2 * steepest) & (peak > left_out + reach - m.bits)
+        return np.where(
+            steep & (edge > -math.inf), -math.inf, np.maximum(peak - m.depth_bits - 3, left_out - 4)
+        )
+
+    batches = refine(f, {chart: panels_between(y, active) for chart, y, active in found}, rule, tolerance)
+    return [_ChartTable(chart, [b for b in batches if b.chart is chart], rule, left_out) for chart in charts]
+
+
+class _ChartTable(_Table):
+    def __init__(self, chart: Chart, batches: list[Batch], rule: ClenshawCurtis, left_out: float) -> None:
+        self.chart, self.rule, self.left_out = chart, rule, left_out
+        m = self.m = rule.m
+        rows = sorted(
+            ((*panel, b, i) for b in batches for i, panel in enumerate(b.panels)), key=lambda r: r[0]
+        )
+        self._rows = rows
+        self._lows = np.array([float(row[0]) for row in rows])
+        self._highs = np.array([float(row[1]) for row in rows])
+        self._series: dict[int, Number] = {}
+        integrals = m.concatenate([0, *(m.widen(b.integrals[i], b.truncation[i]) for _, _, b, i in rows), 0])
+        self._before = m.widen(m.cumsum(integrals), left_out)
+        self._after = m.widen(m.cumsum(integrals[::-1])[::-1], left_out)
+        self.total = self._before[-1]
+
+    def tail(self, points: Points, upper: bool) -> Number:
+        outwards = upper == (self.chart.unit > 0)
+        if points.hull.step and not self.chart.hull.step:
+            points = points.off_lattice()
+        return points.between(
+            *self.chart.ends,
+            lambda inside: self._inside(inside, outwards),
+            *self._outside(upper),
+            closed=False,
+        )
+
+    def _inside(self, points: Points, outwards: bool) -> Number:
+        """The integral over greater y if `outwards`, else over lesser y."""
+        m = self.m
+        y = m.reshape(self.chart.coordinate(points), (-1,))
+        places = m.floats(y)
+        passed = np.searchsorted(self._highs, places)
+        result = self._after[passed + 1] if outwards else self._before[passed]
+        in_panel = np.append(self._lows, math.inf)[passed] <= places
+        for row in np.unique(passed[in_panel]).tolist():
+            here = in_panel & (passed == row)
+            rest = self._after[row + 2] if outwards else self._before[row]
+            result = m.placed(result, here, rest + self._within_panel(row, y[here], outwards))
+        return m.reshape(m.where(np.isnan(places), math.nan, result), points.shape)
+
+    def _within_panel(self, row: int, y: Number, outwards: bool) -> Number:
+        m = self.m
+        low, high, batch, index = self._rows[row]
+        if row not in self._series:
+            self._series[row] = self.rule.antiderivative(batch.values[index])
+        middle, half = (Fraction(low) + Fraction(high)) / 2, (Fraction(high) - Fraction(low)) / 2
+        u = (y - m.number(middle)) / m.number(half)
+        basis = m.chebyshev(m.concatenate([u, 1 if outwards else -1]), self.rule.order + 2)
+        part = m.transform(self._series[row], basis[:, :-1] - basis[:, -1:])
+        slope = m.log2_bound(batch.values[index]).max()
+        return m.widen(
+            -part if outwards else part, np.logaddexp2(batch.truncation[index], slope + m.log2_error(u))
+        )
+
+
+def _run_tables(f: Integrand, cell: Cell, m: Numeric, reach: int, dominated: bool) -> list[_Table]:
+    span: Span | None = cell.span
+    left_out = -math.inf
+    if cell.span.count > listing_limit(cell, m) // 4:
+        span, left_out = weighty_run(f, cell, m, reach, dominated=dominated)
+    if span is None or span.count <= 2 * listing_limit(cell, m):
+        return [_ListedTable(f, span, m, left_out)]
+    if not cell.smooth:
+        raise ComputationError("The sum has too many terms, and the mass is known only at whole numbers.")
+    start, stop = span.low + head_length(m) * span.step, span.high - head_length(m) * span.step
+    tables: list[_Table] = [
+        _SmoothTable(f, Cell(span.clipped(start, stop) or span, cell.landmarks), m, reach)
+    ]
+    if not is_infinite(start):
+        tables.append(_ListedTable(f, span.clipped(span.low, start - span.step), m, left_out))
+    if not is_infinite(stop):
+        tables.append(_ListedTable(f, span.clipped(stop, span.high), m, left_out))
+    return tables
+
+
+class _ListedTable(_Table):
+    def __init__(self, f: Integrand, span: Span | None, m: Numeric, left_out: float) -> None:
+        self.span, self.m, self.left_out = span, m, left_out
+        if span is None:
+            self.total = m.widen(m.number(0), left_out)
+            return
+        points = Points.along(span, m)
+        terms = points.full(f(points))
+        self._before, self._after = m.cumsum(terms), m.cumsum(terms[::-1])[::-1]
+        self.total = self._before[-1]
+
+    def tail(self, points: Points, upper: bool) -> Number:
+        m, span = self.m, self.span
+        if span is None:
+            return points.full(self.total)
+
+        def look_up(inside: Points) -> Number:
+            position = m.floats(inside.minus(span.low) / m.number(span.step))
+            index = np.floor(position + 1e-6).astype(int)
+            return self._after[index + 1] if upper else self._before[index]
+
+        found = points.between(span.low, span.high - span.step, look_up, *self._outside(upper), closed=True)
+        return m.widen(found, self.left_out)
+
+
+class _SmoothTable(_Table):
+    """The points of a long run from its first up to, but not including, its last."""
+
+    def __init__(self, f: Integrand, cell: Cell, m: Numeric, reach: int) -> None:
+        self.f, self.span, self.m = f, cell.span, m
+        self._integrals = _chart_tables(f, [chart.between_points() for chart in cell.charts], m, reach, False)
+        self._excess_low, self._excess_high = (
+            m.number(0) if is_infinite(end) else excess_of_sum(f, Points.at(end, m, step=cell.span.step))
+            for end in (cell.span.low, cell.span.high)
+        )
+        integral = sum((table.total for table in self._integrals), m.number(0)) / m.number(self.span.step)
+        self.total = integral + self._excess_low - self._excess_high
+
+    def tail(self, points: Points, upper: bool) -> Number:
+        def from_next(following: Points) -> Number:
+            parts = (table.tail(following, upper) for table in self._integrals)
+            integral = sum(parts, following.full(0)) / self.m.number(self.span.step)
+            excess = excess_of_sum(self.f, following)
+            return integral + excess - self._excess_high if upper else integral - excess + self._excess_low
+
+        span = self.span
+        return points.shifted(span.step).between(
+            span.low, span.high, from_next, *self._outside(upper), closed=False
+        )

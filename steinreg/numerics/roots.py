@@ -1,0 +1,268 @@
+"""Every sign change of a smooth function along a chart: scout on a grid, then polish each root."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+import attrs
+import numpy as np
+
+from steinreg.arithmetic.numeric import Floats, Numeric, Plain
+from steinreg.core.errors import ComputationError, Unresolved
+from steinreg.core.family import Number
+from steinreg.numerics.accuracy import FLOATS
+from steinreg.numerics.chart import FLOAT_REACH, Chart
+from steinreg.numerics.panels import Place
+from steinreg.numerics.points import Integrand, Points
+
+GRID_STEP = 1 / 12
+_SUBDIVISION = 8
+_MOST_GRIDS = 2000
+
+
+@attrs.frozen
+class Switch:
+    """A function whose sign matters, and what rides on it.
+
+    Mistaking the sign over a stretch dx costs about min(|signed|, 1) × 2^log2_weight × dx.
+    """
+
+    signed: Integrand
+    log2_weight: Callable[[Points], Plain]
+
+
+@attrs.frozen
+class Bracket:
+    """A sign change between two values of y, with a first guess at the root and the slope there."""
+
+    low: Place
+    high: Place
+    rising: bool
+    guess: Place
+    log2_slope: float
+    log2_weight: float
+
+
+@attrs.define
+class Scouting:
+    """The brackets found, with log₂ of all that is at stake and of what may have been missed."""
+
+    switch: Switch
+    chart: Chart
+    m: Numeric
+    depth: int
+    scale: float = -math.inf
+    doubt: float = -math.inf
+    beyond_reach: float = -math.inf
+    brackets: list[Bracket] = attrs.field(factory=list)
+    grids: int = 0
+
+    def scan(self, base: Place, y: Floats, *, inner: bool = False) -> None:
+        """Look along base + y. The first and last cells of an inner grid only lend their slopes."""
+        m, self.grids = self.m, self.grids + 1
+        points = self.chart.points(m.array(y) + m.number(base) if base else m.array(y), m)
+        values = points.full(self.switch.signed(points))
+        sign, size = m.sign_or_overflow(values), m.log2(values)
+        weight = self.switch.log2_weight(points) + self.chart.log2_jacobian(y + float(base))
+        known = np.flatnonzero(sign)
+        gaps = np.diff(y)
+        stake = weight + np.log2(np.append(gaps, gaps[-1]))
+        stake += np.fmin(size if len(known) == len(y) else m.log2_bound(values), 0)
+        if not inner:
+            self.scale = max(self.scale, np.fmax.reduce(stake[known], initial=-math.inf))
+        self._note_doubts(known, stake, inner)
+        if len(known) < 2:
+            return
+        # Scaled, since the values of near-equal laws can lie below the range of floats.
+        scale = 0 if m.vectorised else -int(min(np.median(size[known]), 0))
+        v = np.clip(m.floats(values, scale)[known], -1e100, 1e100)
+        self._examine(base, y[known], v, weight[known] - scale, known, scale, inner)
+
+    def _note_doubts(self, known: Plain, stake: Floats, inner: bool) -> None:
+        count = len(stake)
+        if not len(known):
+            self.doubt = max(self.doubt, float(np.nan_to_num(stake, nan=math.inf, neginf=-math.inf).max()))
+            return
+        if len(known) <= known[-1] - known[0]:
+            for i in np.flatnonzero(np.diff(known) > 2):
+                self.doubt = max(self.doubt, _largest(stake[known[i] + 1 : known[i + 1]], stake[known[i]]))
+        if inner:
+            return
+        # Past the last sign that is known, no more is at stake than there, nor than the noise allows.
+        for last, beyond, is_open in (
+            (known[0], stake[: known[0]], True),
+            (known[-1], stake[known[-1] + 1 :], bool(self.chart.top)),
+        ):
+            if len(beyond):
+                self.doubt = max(self.doubt, min(stake[last], _largest(beyond, stake[last])))
+            elif is_open and last in (0, count - 1):
+                self.beyond_reach = max(self.beyond_reach, stake[last] + 4)
+
+    def _examine(
+        self, base: Place, y: Floats, v: Floats, weight: Floats, known: Plain, scale: int, inner: bool
+    ) -> None:
+        widths, changes = np.diff(y), (v[:-1] > 0) != (v[1:] > 0)
+        suspect, bend = suspect_cells(widths, v)
+        if inner:
+            counted = (y[:-1] >= 0) & (known[1:] <= _SUBDIVISION + 1)
+            suspect, changes = suspect & counted, changes & counted
+        for i in np.flatnonzero(suspect):
+            swing = min(max(abs(v[i]), abs(v[i + 1])) + bend[i], 2.0 ** min(scale, 1000))
+            stake = max(weight[i], weight[i + 1]) + math.log2(widths[i]) + math.log2(swing)
+            lost_in_noise = known[i + 1] - known[i] > 3 or (self.m.vectorised and widths[i] < 1e-11)
+            if not stake > self.scale - self.depth - 4:
+                self.doubt = max(self.doubt, stake)
+            elif lost_in_noise or self.grids > _MOST_GRIDS:
+                self.doubt = max(self.doubt, stake)
+            else:
+                changes[i] = False
+                offsets = np.arange(-1, _SUBDIVISION + 2) * (widths[i] / _SUBDIVISION)
+                self.scan(Fraction(base) + Fraction(y[i]), offsets, inner=True)
+        for i in np.flatnonzero(changes).tolist():
+            near = slice(max(i - 1, 0), i + 3)
+            guess, slope = _interpolate_root(y[near].tolist(), v[near].tolist(), min(i, 1))
+            low, high, guess = (base + Fraction(t) if base else float(t) for t in (y[i], y[i + 1], guess))
+            log2_slope = math.log2(abs(slope)) - scale
+            log2_weight = max(weight[i], weight[i + 1]) + scale
+            self.brackets.append(Bracket(low, high, bool(v[i] < 0), guess, log2_slope, log2_weight))
+
+
+def suspect_cells(widths: Floats, v: Floats) -> tuple[Plain, Floats]:
+    """Which cells of a grid may hide more roots than their ends show, and how much each may bend."""
+    slopes = np.diff(v) / widths
+    padded = np.concatenate([slopes[..., :1], slopes, slopes[..., -1:]], -1)
+    before, after = padded[..., :-2], padded[..., 2:]
+    bend = np.maximum(abs(slopes - before), abs(after - slopes)) * widths
+    monotone = (before * slopes > 0) & (slopes * after > 0) & (slopes * slopes > 0.4 * before * after)
+    clear = (v[..., :-1] * v[..., 1:] > 0) & (2 * np.minimum(abs(v[..., :-1]), abs(v[..., 1:])) > bend)
+    return ~(monotone | clear), bend
+
+
+def _largest(stakes: Floats, otherwise: float) -> float:
+    return float(np.where(np.isnan(stakes), otherwise, stakes).max())
+
+
+def _interpolate_root(y: list[float], v: list[float], i: int) -> tuple[float, float]:
+    """The root in the i-th gap and the slope there, from the polynomial through the points."""
+    slope = (v[i + 1] - v[i]) / (y[i + 1] - y[i])
+    linear = y[i] - v[i] / slope
+    differences = list(v)
+    for level in range(1, len(y)):
+        for j in range(len(y) - 1, level - 1, -1):
+            differences[j] = (differences[j] - differences[j - 1]) / (y[j] - y[j - level])
+    root = linear
+    for _ in range(2):
+        value = derivative = 0.0
+        for node, difference in zip(reversed(y), reversed(differences), strict=True):
+            value, derivative = value * (root - node) + difference, derivative * (root - node) + value
+        if not 0.3 < derivative / slope < 3:
+            return linear, slope
+        root -= value / derivative
+    return (root, derivative) if y[i] < root < y[i + 1] else (linear, slope)
+
+
+def scout(switch: Switch, chart: Chart, m: Numeric, depth: int, scale: float = -math.inf) -> Scouting:
+    """Brackets for every sign change that matters to `depth` bits: from floats if they leave no doubt."""
+    try:
+        found = _scout_within(switch, chart, FLOATS, depth, scale, FLOAT_REACH)
+        if m.vectorised or found.doubt < found.scale - depth:
+            return found
+    except Unresolved:
+        if m.vectorised:
+            raise
+    reach = FLOAT_REACH + 1
+    while True:
+        found = _scout_within(switch, chart, m, depth, scale, reach)
+        reach = reach**1.5
+        if found.beyond_reach <= found.scale - depth or reach > 2.0 ** min(m.bits - 40, 200):
+            return found
+
+
+def _scout_within(
+    switch: Switch, chart: Chart, m: Numeric, depth: int, scale: float, reach: float
+) -> Scouting:
+    found = Scouting(switch, chart, m, depth, scale)
+    y = chart.grid(GRID_STEP, reach)
+    found.scan(0.0, y if m.vectorised else _where_weighty(switch, chart, y, m))
+    found.doubt = max(found.doubt, found.beyond_reach)
+    found.brackets.sort(key=lambda bracket: bracket.low)
+    return found
+
+
+def _where_weighty(switch: Switch, chart: Chart, y: Floats, m: Numeric) -> Floats:
+    """The grid without its far ends, where the weight is beyond what the working precision could show."""
+    stride = 6
+    coarse = y[::stride]
+    weight = switch.log2_weight(chart.points(m.array(coarse), m)) + chart.log2_jacobian(coarse)
+    weighty = np.flatnonzero(weight >= np.fmax.reduce(weight[abs(coarse) < FLOAT_REACH]) - m.bits - 20)
+    if not len(weighty):
+        return y
+    return y[max(weighty[0] - 1, 0) * stride : (weighty[-1] + 1) * stride + 2]
+
+
+def brackets_between(signed: Integrand, chart: Chart, m: Numeric, low: float, high: float) -> list[Bracket]:
+    """The sign changes that a grid shows between two values of y, with no promise that they are all."""
+    y = chart.grid(GRID_STEP, min(max(-low, high), 1e6) + FLOAT_REACH)
+    y = y[max(np.searchsorted(y, low) - 1, 0) : np.searchsorted(y, high) + 1]
+    flat = Switch(signed, lambda points: -chart.log2_jacobian(0 * y[:1]) + np.zeros(points.shape))
+    for arithmetic in dict.fromkeys([FLOATS, m]):
+        found = Scouting(flat, chart, arithmetic, depth=24)
+        try:
+            found.scan(0.0, y)
+        except Unresolved:
+            continue
+        if found.doubt < found.scale - 16:
+            break
+    return found.brackets
+
+
+def polish(signed: Integrand, chart: Chart, bracket: Bracket, m: Numeric, bits: int) -> tuple[Place, float]:
+    """The root, to `bits` bits of the bracket's width or to the noise, and log₂ of its error in y.
+
+    Secant steps, with a bisection whenever one leaves the bracket or fails to shrink.
+    """
+    place: Callable[[Place], Place] = float if m.vectorised else Fraction
+    low, high, y = place(bracket.low), place(bracket.high), place(bracket.guess)
+    log2_width = _log2(high - low)
+    log2_slope, log2_last_step = bracket.log2_slope, log2_width - 2
+    previous: tuple[Place, Number] | None = None
+    for _ in range(3 * bits + 100):
+        value = m.number(signed(chart.points(m.sharp(m.number(y)), m)))
+        sign, size, noise = m.sign_or_overflow(value), float(m.log2(value)), float(m.log2_error(value))
+        if not sign:
+            return y, min(noise + 1 - log2_slope, _log2(high - low)) if noise < math.inf else _log2(
+                high - low
+            )
+        ahead = (sign < 0) == bracket.rising
+        low, high = (y, high) if ahead else (low, y)
+        if previous is not None and m.good_bits(change := value - previous[1]) > 4:
+            log2_slope = float(m.log2(change)) - _log2(y - previous[0])
+            step = (previous[0] - y) * place(float(m.floats(value / change)))
+        else:
+            step = _power(size - log2_slope, place) * (1 if ahead else -1)
+        log2_step = _log2(step)
+        if not (low < y + step < high and log2_step < log2_last_step - 0.5 + (previous is None)):
+            if log2_step > log2_width - bits:
+                step, log2_last_step = (low + high) / 2 - y, log2_width
+                log2_step = _log2(step)
+            else:
+                return y, max(log2_step, noise - log2_slope)
+        # A secant step leaves an error of about the product of the last two.
+        log2_error = log2_step + max(log2_last_step - log2_width + 1, -40)
+        if log2_error < log2_width - bits:
+            return y + step, max(log2_error, noise - log2_slope)
+        previous, y, log2_last_step = (y, value), y + step, log2_step
+    raise ComputationError("A root could not be located.")
+
+
+def _log2(x: Place) -> float:
+    if isinstance(x, float):
+        return math.log2(abs(x)) if x else -math.inf
+    return math.log2(abs(x.numerator)) - math.log2(x.denominator) if x else -math.inf
+
+
+def _power(log2: float, place: Callable[[Place], Place]) -> Place:
+    whole = math.floor(min(max(log2, -1e6), 1000))
+    return place(2 ** min(log2 - whole, 1)) * place(2.0) ** whole
