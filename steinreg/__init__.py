@@ -1,8 +1,10 @@
 """How far apart are two probability distributions? The true distance, beside bounds from Stein's method."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+from steinreg.arithmetic.base import Arithmetic
 from steinreg.core.errors import ComputationError, InputError, NotApplicable, PluginError, SteinregError
 from steinreg.core.family import Family, Formula, Number, families_in, lookalikes, mean_and_deviation
 from steinreg.core.hookspecs import hookimpl
@@ -22,7 +24,6 @@ from steinreg.core.results import METRICS, Bound, BoundMethod, Comparison
 from steinreg.core.setting import Function, Operator, Setting
 from steinreg.core.support import Support, integers, interval
 from steinreg.core.value import Value
-from steinreg.arithmetic.base import Arithmetic
 
 if TYPE_CHECKING:
     from steinreg.bounds.stein_pair import SteinPair
@@ -86,6 +87,28 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     if name not in _DEFERRED:
+        for package in (
+            "calculus",
+            "symbolic",
+            "adapters",
+            "data",
+            "bayes",
+            "lecam",
+            "sums",
+            "multivariate",
+            "sweeps",
+            "plots",
+            "conformance",
+        ):
+            if (
+                name != package
+                and find_spec(f"steinreg.{package}")
+                and not name.startswith("_")
+                and not find_spec(f"steinreg.{name}")
+            ):
+                module = import_module(f"steinreg.{package}")
+                if name in getattr(module, "__all__", ()):
+                    return getattr(module, name)
         raise AttributeError(f"module 'steinreg' has no attribute {name!r}")
     globals()[name] = getattr(import_module(f"steinreg.{_DEFERRED[name]}"), name)
     return globals()[name]

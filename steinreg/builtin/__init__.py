@@ -1,54 +1,20 @@
 """The host's own plugin: the distributions built from others, the generic bounds, and the default hooks."""
 
-from collections.abc import Callable
-from pkgutil import resolve_name
-from typing import Any
-
-from steinreg.builtin.mixture import Mixture
-from steinreg.core.family import Family, Formula
+from steinreg.builtin import bounds, families
+from steinreg.core.family import Family, Formula, families_in
 from steinreg.core.hookspecs import hookimpl
-from steinreg.core.results import BoundMethod, Side
+from steinreg.core.results import BoundMethod
 from steinreg.core.setting import Setting
-
-_CDF_METRICS = ("tv", "kolmogorov", "wasserstein")
-
-
-def _deferred(name: str) -> Callable[..., Any]:
-    """A function of `steinreg.bounds`, imported at its first call so that listing needs no numerics."""
-    return lambda *arguments: resolve_name(f"steinreg.bounds.{name}")(*arguments)
-
-
-def _relation(name: str, metric: str, side: Side, function: str, summary: str) -> BoundMethod:
-    return BoundMethod(name, (metric,), _deferred(f"relations:{function}"), summary, side, targeted=False)
 
 
 @hookimpl
 def steinreg_families() -> list[type[Family]]:
-    return [Mixture]
+    return families_in(families)
 
 
 @hookimpl
 def steinreg_bounds() -> list[BoundMethod]:
-    return [
-        BoundMethod(
-            "score", _CDF_METRICS, _deferred("score:score_bound"), "from the difference of the scores"
-        ),
-        BoundMethod(
-            "kernel",
-            _CDF_METRICS,
-            _deferred("kernel:kernel_bound"),
-            "from the difference of the Stein kernels",
-        ),
-        _relation("le-cam", "tv", "upper", "tv_by_le_cam", "hellinger·√(2 − hellinger²)"),
-        _relation("root-tv", "hellinger", "upper", "hellinger_by_root_tv", "√tv"),
-        _relation("from-kolmogorov", "tv", "lower", "tv_from_kolmogorov", "the Kolmogorov distance"),
-        _relation("from-hellinger", "tv", "lower", "tv_from_hellinger", "hellinger²"),
-        _relation("from-tv", "hellinger", "lower", "hellinger_from_tv", "√(1 − √(1 − tv²))"),
-        _relation(
-            "mean-difference", "wasserstein", "lower", "mean_difference", "the distance between the means"
-        ),
-        _relation("pinsker", "kl", "lower", "pinsker", "2·tv²"),
-    ]
+    return bounds.METHODS
 
 
 def _own_method(family: Family, name: str, setting: Setting) -> Formula | None:

@@ -133,7 +133,9 @@ class Chart:
         sides = []
         for direction in (-1, 1):
             walked = [places[0]]
-            while abs(walked[-1]) < reach + abs(places).max() and walked[-1] < self.top:
+            while abs(walked[-1]) < reach + abs(places).max() and direction * walked[-1] < (
+                self.top if direction > 0 else math.inf
+            ):
                 spacing = np.hypot(widths, places - walked[-1]).min()
                 walked.append(walked[-1] + direction * step * spacing)
             sides.append(walked)

@@ -112,9 +112,7 @@ class Scouting:
             swing = min(max(abs(v[i]), abs(v[i + 1])) + bend[i], 2.0 ** min(scale, 1000))
             stake = max(weight[i], weight[i + 1]) + math.log2(widths[i]) + math.log2(swing)
             lost_in_noise = known[i + 1] - known[i] > 3 or (self.m.vectorised and widths[i] < 1e-11)
-            if not stake > self.scale - self.depth - 4:
-                self.doubt = max(self.doubt, stake)
-            elif lost_in_noise or self.grids > _MOST_GRIDS:
+            if not stake > self.scale - self.depth - 4 or lost_in_noise or self.grids > _MOST_GRIDS:
                 self.doubt = max(self.doubt, stake)
             else:
                 changes[i] = False

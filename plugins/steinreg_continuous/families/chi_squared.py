@@ -1,7 +1,7 @@
 import attrs
 
 import steinreg as sr
-from steinreg import Arithmetic, Number
+from steinreg import Number
 from steinreg_continuous.families.gamma import GammaShaped
 
 

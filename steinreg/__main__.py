@@ -1,0 +1,3 @@
+from steinreg.cli import main
+
+main(prog_name="steinreg")

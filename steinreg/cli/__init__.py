@@ -1,0 +1,42 @@
+"""The command line. Each module of `commands` is one command, imported only when it runs."""
+
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Any
+
+import click
+
+from steinreg.cli import commands
+from steinreg.core.errors import InputError, SteinregError, unknown
+
+
+class _BadInput(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name.replace("_", "-") for module in iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in (known := self.list_commands(ctx)):
+            raise _BadInput(str(unknown("command", cmd_name, known)))
+        command: click.Command = import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise _BadInput(str(error)) from error
+        except SteinregError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="steinreg")
+def main() -> None:
+    """How far apart are two probability distributions?
+
+    Name a distribution with a spec such as normal, 'student_t(df=5)' or 'binomial(100, 0.03)'.
+    """

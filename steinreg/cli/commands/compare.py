@@ -1,0 +1,38 @@
+import click
+
+import steinreg as sr
+from steinreg.cli import options
+from steinreg.cli.output import print_json, print_tables
+from steinreg.render.comparison import comparison_table
+from steinreg.render.table import Table
+
+
+@click.command()
+@click.argument("p")
+@click.argument("q")
+@options.metrics
+@options.digits
+@click.option("--setting", help="The Stein operators that the bounds go through.")
+@options.every_bound
+@options.as_json
+def command(
+    p: str,
+    q: str,
+    metrics: tuple[str, ...],
+    digits: int,
+    setting: str | None,
+    every_bound: bool,
+    as_json: bool,
+) -> None:
+    """The true distance between P and Q beside its bounds, in every metric unless some are named."""
+    first, second = sr.distribution(p), sr.distribution(q)
+    results = sr.compare_each(first, second, metrics or sr.METRICS, digits=digits, setting=setting)
+    if as_json:
+        print_json(
+            {"p": str(first), "q": str(second), "digits": digits, "results": [r.as_dict() for r in results]}
+        )
+        return
+    heading = [Table(f"p = {first}\nq = {second}")]
+    for result in results:
+        print_tables(*heading, comparison_table(result, every_bound=every_bound))
+        heading = []

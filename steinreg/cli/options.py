@@ -1,0 +1,25 @@
+"""Options that several commands share."""
+
+import click
+
+from steinreg.core.limits import DEFAULT_DIGITS, MAX_DIGITS
+from steinreg.core.results import METRICS
+
+digits = click.option(
+    "--digits",
+    type=click.IntRange(1, MAX_DIGITS),
+    default=DEFAULT_DIGITS,
+    show_default=True,
+    help="Significant digits.",
+)
+metrics = click.option(
+    "--metric",
+    "metrics",
+    type=click.Choice(METRICS, case_sensitive=False),
+    multiple=True,
+    help="A metric; repeat it for several.",
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, with numbers as decimal strings.")
+every_bound = click.option(
+    "--all", "every_bound", is_flag=True, help="Show every bound, not just the best few."
+)

@@ -1,0 +1,64 @@
+"""A comparison as a table: the true distance, the bounds around it, and why any does not apply."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from steinreg.core.results import Bound, Comparison
+from steinreg.core.value import Value
+from steinreg.render.table import Row, Table
+
+_BEST_UPPER = 4
+_BEST_LOWER = 1
+
+
+def comparison_table(result: Comparison, *, every_bound: bool = False) -> Table:
+    def ranked(side: str) -> list[Bound]:
+        found = [(b.value, b) for b in result.bounds if b.side == side and b.value is not None]
+        return [bound for _, bound in sorted(found, key=lambda entry: entry[0], reverse=side == "lower")]
+
+    lower, upper = ranked("lower"), ranked("upper")
+    count = len(lower) + len(upper)
+    if not every_bound:
+        lower, upper = lower[:_BEST_LOWER], upper[:_BEST_UPPER]
+    true = Row(
+        ("distance", "", "", "unknown" if result.distance is None else str(result.distance), ""), strong=True
+    )
+    rows = [
+        *(_row(b, result.distance) for b in reversed(lower)),
+        true,
+        *(_row(b, result.distance) for b in upper),
+    ]
+    notes = [f"distance: {result.reason}"] * (result.reason is not None) + _reasons(result.bounds)
+    if hidden := count - len(lower) - len(upper):
+        notes.append(f"{hidden} looser bound{'s' * (hidden > 1)} not shown: see --all.")
+    return Table(result.metric, ("", "method", "target", "value", "÷ distance"), rows, notes)
+
+
+def _row(bound: Bound, distance: Value | None) -> Row:
+    return Row(
+        (bound.side, bound.method, bound.target or "", str(bound.value), _tightness(bound.value, distance))
+    )
+
+
+def _tightness(bound: Value | None, distance: Value | None) -> str:
+    if bound is None or not distance or not (bound.decimal.is_finite() and distance.decimal.is_finite()):
+        return ""
+    ratio = float(bound.decimal / distance.decimal)
+    return f"{ratio:.2f}" if 0.1 <= ratio < 1000 else f"{ratio:.2g}"
+
+
+def _reasons(bounds: Iterable[Bound]) -> list[str]:
+    """One line for each reason, naming the bounds that it rules out."""
+    methods: dict[str, dict[str, list[str]]] = {}
+    for bound in bounds:
+        if bound.reason is not None:
+            methods.setdefault(bound.reason, {}).setdefault(bound.method, []).append(bound.target or "")
+    return [
+        f"{', '.join(_label(method, targets) for method, targets in ruled_out.items())}: {reason.rstrip('.')}."
+        for reason, ruled_out in methods.items()
+    ]
+
+
+def _label(method: str, targets: list[str]) -> str:
+    return f"{method} (target {targets[0]})" if len(targets) == 1 and targets[0] else method
