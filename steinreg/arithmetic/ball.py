@@ -121,7 +121,7 @@ class Ball:
 
     def log2(self) -> float:
         if not self.raw[1]:
-            return math.nan if self.raw == fnan else self.mag  # type: ignore[no-any-return]
+            return math.nan if self.raw == fnan else self.mag
         return math.log2(self.raw[1]) + self.raw[2]
 
     def __repr__(self) -> str:

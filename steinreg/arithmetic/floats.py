@@ -53,7 +53,9 @@ class Float:
     def __sub__(self, other: Any) -> Float:
         if type(other) is Float:
             return Float(self.value - other.value, self.size + other.size)
-        return self.__add__(-other) if isinstance(other, _CONVERTIBLE) else NotImplemented
+        if type(other) is int or type(other) is float:
+            return Float(self.value - other, self.size + abs(other))
+        return self - _convert(other) if isinstance(other, _CONVERTIBLE) else NotImplemented
 
     def __rsub__(self, other: Any) -> Float:
         return (-self).__add__(other)
@@ -281,7 +283,7 @@ class FloatArithmetic(Numeric):
         return _convert(np.floor(x.value))
 
     def shape(self, x: Number) -> tuple[int, ...]:
-        return x.value.shape if type(x) is Float else np.shape(x)  # type: ignore[no-any-return]
+        return x.value.shape if type(x) is Float else np.shape(x)
 
     def rearrange(self, how: Any, *arrays: Number) -> Float:
         numbers = [self.number(array) for array in arrays]

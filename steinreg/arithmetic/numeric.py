@@ -15,7 +15,7 @@ from steinreg.arithmetic.base import Arithmetic
 from steinreg.core.expression import Exact
 from steinreg.core.family import Number
 
-Floats: TypeAlias = NDArray[np.float64]
+Floats: TypeAlias = NDArray[np.floating[Any]]
 Plain: TypeAlias = Any
 """An ordinary float, bool or NumPy array: good for steering an algorithm, never for a result."""
 
@@ -105,7 +105,7 @@ class Numeric(Arithmetic):
         return self.bits - (5 if self.vectorised else 16)
 
     def where(self, condition: Plain, x: Number, y: Number) -> Number:
-        return self.rearrange(lambda a, b: np.where(condition, a, b)[()], x, y)
+        return self.rearrange(lambda a, b: np.asarray(np.where(condition, a, b))[()], x, y)
 
     def concatenate(self, parts: Sequence[Number]) -> Number:
         """Numbers and arrays, joined along the last axis."""
@@ -138,9 +138,8 @@ class Numeric(Arithmetic):
         sign, infinite = self.sign(x), self.log2(x) == math.inf
         if not np.any(infinite):
             return sign
-        return np.where(infinite & ~np.isnan(self.log2_error(x)), np.sign(self.floats(x)), sign).astype(int)[
-            ()
-        ]
+        overflowed = infinite & ~np.isnan(self.log2_error(x))
+        return sign + overflowed * ((self.floats(x) > 0) * 2 - 1)
 
     def good_bits(self, x: Number) -> Plain:
         """How many leading bits stand; −∞ where the number is zero or unknown."""

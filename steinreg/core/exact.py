@@ -36,7 +36,7 @@ def to_exact(value: object) -> Exact:
     if hasattr(value, "_mpf_"):
         return _from_mpf(value)
     if isinstance(value, numbers.Rational):
-        return within_limits(Fraction(value.numerator, value.denominator))
+        return within_limits(Fraction(value))
     if isinstance(value, Decimal | Value | numbers.Real):
         return _from_decimal(Decimal(str(value)))
     if getattr(value, "shape", None) == () and hasattr(value, "item"):

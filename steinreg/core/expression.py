@@ -202,7 +202,7 @@ def combine(operation: str, left: Exact, right: Exact) -> Exact:
         return Fraction(0)
     elif isinstance(right, Fraction) and right == (0 if operation in "+-" else 1):
         return left
-    elif isinstance(left, Fraction) and (operation, left) in (("+", 0), ("*", 1)):
+    elif isinstance(left, Fraction) and left == {"+": 0, "*": 1}.get(operation):
         return right
     return Expression(operation, (left, right))
 
@@ -214,7 +214,7 @@ def apply(function: str, value: Exact) -> Exact:
     if is_infinite(value):
         raise InputError(f"{function} needs a finite number.")
     if isinstance(value, Fraction):
-        if (function, value) in (("exp", 0), ("log", 1)):
+        if value == {"exp": 0, "log": 1}.get(function):
             return 1 - value
         if function == "sqrt" and (root := _rational_power(value, Fraction(1, 2))) is not None:
             return root

@@ -147,8 +147,7 @@ def parameter(
     return attrs.field(default=default, kw_only=reciprocal is not None, metadata=metadata)
 
 
-@cache
-def parameters_of(family: type) -> tuple[Parameter, ...]:
+def _parameters_of(family: type) -> tuple[Parameter, ...]:
     """The parameters of a family, in order. A plain attrs field is any finite number."""
     return tuple(
         Parameter(
@@ -161,3 +160,6 @@ def parameters_of(family: type) -> tuple[Parameter, ...]:
         )
         for field in attrs.fields(family)
     )
+
+
+parameters_of: Callable[[type], tuple[Parameter, ...]] = cache(_parameters_of)

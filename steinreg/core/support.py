@@ -48,7 +48,7 @@ class Span:
         """How many lattice points there are."""
         if is_infinite(self.low) or is_infinite(self.high):
             return math.inf
-        return int(math.floor(ratio(self.high - self.low, self.step))) + 1
+        return int(ratio(self.high - self.low, self.step)) + 1
 
     def floor(self, x: Exact) -> Exact:
         """The last point at or below x of the lattice, continued beyond the span's ends."""

@@ -33,7 +33,7 @@ def wasserstein(pair: Pair, m: Numeric) -> Number:
 
 def _antiderivative(pair: Pair, place: Points | Exact, m: Numeric) -> Number:
     """∫(F − G) from −∞ to the place."""
-    if is_infinite(place):
+    if isinstance(place, float):
         return pair.q.mean(m) - pair.p.mean(m) if place > 0 else m.number(0)
     points = place if isinstance(place, Points) else Points.at(place, m)
     upper = bool(pair.is_right(points))

@@ -63,7 +63,7 @@ class FormulaLaw(Law):
         lattice = self.support.lattice
         least = log_magnitude(lattice.step) if lattice else -math.inf
         if hasattr(self.family, "bulk"):
-            return [escalate(lambda m: landmark_from(*self.parameters(m).bulk(m), m, least), self.own_digits)]
+            return [escalate(lambda m: landmark_from(self.parameters(m).bulk(m), m, least), self.own_digits)]
         found = find_landmarks(self._unscaled_log_density, self.support, self.own_digits)
         if self.family.normalised:
             escalate(lambda m: self._check_mass(found, m), self.own_digits)

@@ -26,9 +26,9 @@ _NEGLIGIBLE_DROP = 3000
 """A hump whose log-density is this far below the highest cannot matter, even to 1,000 digits."""
 
 
-def landmark_from(centre: Number, width: Number, m: Numeric, least_log_width: float = -math.inf) -> Landmark:
+def landmark_from(bulk: tuple[Number, Number], m: Numeric, least_log_width: float = -math.inf) -> Landmark:
     """The landmark for a computed centre and width, if the arithmetic has placed it well enough."""
-    centre, width = m.number(centre), m.number(width)
+    centre, width = map(m.number, bulk)
     log2_width = max(float(m.log2(width)) if m.sign(width) else -math.inf, least_log_width / math.log(2))
     if not (m.log2_error(centre) < log2_width - 6 and log2_width < math.inf):
         raise Unresolved("the bulk of the law could not be located")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property, wraps
+from itertools import pairwise
 from typing import Any, cast
 
 from steinreg.arithmetic.anchored import Anchored
@@ -97,7 +98,7 @@ class Law(ABC):
     def parameters(self, m: Numeric) -> Any:
         """The family with its parameters in the arithmetic `m`, for formulas to run on."""
         knots = self.support.knots
-        for low, high in zip(knots, knots[1:], strict=False) if self.support.intervals else ():
+        for low, high in pairwise(knots) if self.support.intervals else ():
             if low and high and m.good_bits(m.number(high) - m.number(low)) < 16:
                 raise Unresolved("two edges or breaks are too close to tell apart")
         return self.family.converted(m.number)

@@ -86,7 +86,7 @@ class MixtureLaw(Law):
         return self._average(points.m, lambda law: law.tail(points, upper))
 
     def tail_index(self) -> Exact | None:
-        indices = [law.tail_index() for _, law in self.parts]
+        indices: list[Exact] = [law.tail_index() for _, law in self.parts]
         return None if any(index is None for index in indices) else min(indices)
 
     def has_moment(self, order: Exact) -> bool:

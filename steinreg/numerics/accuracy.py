@@ -85,8 +85,9 @@ def settle(
 ) -> Value:
     """`compute(m)` to `digits` significant digits.
 
-    `compute` may return a plain 0, 1 or infinity when it knows the answer exactly. A result that stays lost in its error is 0 if `is_zero()` says so, or, without that test, once the
-    precision is far beyond the inputs' own digits.
+    `compute` may return a plain 0, 1 or infinity when it knows the answer exactly. A result that stays lost
+    in its error is 0 if `is_zero()` says so, or, without that test, once the precision is
+    far beyond the inputs' own digits.
     """
     goal = goal_for(digits)
     m: Numeric = float_arithmetic(goal) if digits <= FLOAT_DIGITS else precise(goal + _GUARD_BITS, goal)

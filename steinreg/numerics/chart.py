@@ -103,7 +103,7 @@ class Chart:
 
     def log2_jacobian(self, y: Floats) -> Floats:
         log = np.logaddexp(y, -y) - _LOG_2 if self.whole_line else y
-        return (log + log_magnitude(self.unit)) / _LOG_2
+        return np.asarray((log + log_magnitude(self.unit)) / _LOG_2)
 
     def coordinate(self, points: Points) -> Number:
         """The y of points in this chart."""

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import pairwise
+from typing import Any, TypeAlias
 
 import attrs
 import numpy as np
@@ -17,7 +18,8 @@ from steinreg.numerics.chart import Chart
 from steinreg.numerics.points import Integrand, Points
 from steinreg.numerics.rules import ClenshawCurtis
 
-Place = float | Fraction
+Place: TypeAlias = Any
+"""A value of y: a float, or a Fraction where floats are too coarse."""
 Panel = tuple[Place, Place]
 
 _MOST_PANELS = 4000

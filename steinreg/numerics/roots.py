@@ -108,7 +108,7 @@ class Scouting:
         if inner:
             counted = (y[:-1] >= 0) & (known[1:] <= _SUBDIVISION + 1)
             suspect, changes = suspect & counted, changes & counted
-        for i in np.flatnonzero(suspect):
+        for i in np.flatnonzero(suspect).tolist():
             swing = min(max(abs(v[i]), abs(v[i + 1])) + bend[i], 2.0 ** min(scale, 1000))
             stake = max(weight[i], weight[i + 1]) + math.log2(widths[i]) + math.log2(swing)
             lost_in_noise = known[i + 1] - known[i] > 3 or (self.m.vectorised and widths[i] < 1e-11)

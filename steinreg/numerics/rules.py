@@ -93,7 +93,7 @@ def gregory(order: int, m: Numeric) -> tuple[Number, Number]:
         )
 
     def term(degree: int, j: int) -> Fraction:
-        return coefficients[degree + 1] * (-1) ** (degree + j) * math.comb(degree, j)
+        return coefficients[degree + 1] * (1 - (degree + j) % 2 * 2) * math.comb(degree, j)
 
     weights = [sum(term(degree, j) for degree in range(j, order + 1)) for j in range(order + 1)]
     last = [term(order, j) + term(order - 1, j) / 2 for j in range(order + 1)]

@@ -51,7 +51,7 @@ class Survey:
         return cls(f, chart, m, y, size, bound, m.sign(values) != 0)
 
     @property
-    def log2_widths(self) -> Floats:
+    def log2_widths(self) -> Plain:
         gaps = np.log2(np.diff(self.y))
         return np.maximum(np.concatenate([gaps[:1], gaps]), np.concatenate([gaps, gaps[-1:]]))
 
