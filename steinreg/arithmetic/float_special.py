@@ -89,8 +89,10 @@ def _incomplete_gamma(value: Plain, a: Float, x: Float) -> Sized:
     slope = abs(x.value - a.value) + np.sqrt(a.value) + 1 - np.log(tail)
     # Away from x = a SciPy takes the exponential of a·log(x) − x − log Γ(a) as it stands.
     exponent = (a.value * abs(np.log(x.value)) + x.value) * (abs(x.value - a.value) > 0.4 * a.value)
-    relative = slope * (x.size / x.value + a.size / a.value) + 2 * exponent + 8
-    return value, _tail_size(value, tail * relative, a.value)
+    relative = slope * (x.size / x.value + a.size / a.value) + 2 * exponent + 8 + 70 / (1 + x.value)
+    # Its series for log Γ(1 + a) is cut short, which shows next to a = ½.
+    relative = relative + 500 * ((abs(a.value - 0.5) < 0.08) & (x.value < 1.2))
+    return value, _tail_size(value, tail * relative + 3 * value, a.value)
 
 
 def beta_lower(a: Float, b: Float, x: Float, y: Float) -> Sized:
@@ -109,13 +111,12 @@ def beta_lower(a: Float, b: Float, x: Float, y: Float) -> Sized:
     tail, total = np.minimum(value, 1 - value), a.value + b.value
     slope = abs(x.value * b.value - y.value * a.value) + np.sqrt(a.value * b.value / total) + 1 - np.log(tail)
     carried = np.where(left, x.size / x.value, y.size / y.value) + a.size / a.value + b.size / b.value
-    # SciPy forms 1 − x for itself and raises it to the larger shape.
-    relative = slope * (carried + 1) + total / 2 + 8
+    relative = slope * (carried + 1) + np.minimum(total / 4, 150 + total / 16) + 8
     return value, _tail_size(value, tail * relative, total)
 
 
 def _tail_size(value: Plain, tail_size: Plain, shape: Plain) -> Plain:
-    size = 2 * value + np.fmax(tail_size, 0) + _UNDERFLOW
+    size = 5 * value + np.fmax(tail_size, 0) + _UNDERFLOW
     untrusted = shape > _LARGEST_TRUSTED_SHAPE
     return np.where(untrusted, np.inf, size)[()] if untrusted.any() else size
 

@@ -16,7 +16,7 @@ from itertools import pairwise
 import attrs
 import numpy as np
 
-from steinreg.arithmetic.numeric import Floats, Numeric
+from steinreg.arithmetic.numeric import Floats, Numeric, Plain
 from steinreg.core.expression import Exact, is_infinite, log_magnitude, rational
 from steinreg.core.family import Number
 from steinreg.core.support import Span, ordered, plain
@@ -115,7 +115,7 @@ class Chart:
         y = m.log1p(size + size / (1 / size + m.sqrt(1 + 1 / m.square(size))))
         return m.where(m.log2_bound(size) < -m.bits, scaled, m.where(m.floats(scaled) < 0, -y, y))
 
-    def grid(self, step: float, reach: float = FLOAT_REACH) -> Floats:
+    def grid(self, step: float, reach: float = FLOAT_REACH) -> Plain:
         """Values of y up to ±reach, about `step` widths apart at each feature and ever wider beyond."""
         if len(self.features) == 1:
             ((place, width),) = self.features
@@ -143,7 +143,7 @@ class Chart:
 
 
 @lru_cache(128)
-def _template(step: float, count: int) -> Floats:
+def _template(step: float, count: int) -> Plain:
     return np.sinh(step * np.arange(-count, count + 1))
 
 

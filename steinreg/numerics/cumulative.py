@@ -115,7 +115,7 @@ class _ChartTable(_Table):
         m = self.m
         y = m.reshape(self.chart.coordinate(points), (-1,))
         places = m.floats(y)
-        passed = np.searchsorted(self._highs, places)
+        passed: Plain = np.searchsorted(self._highs, places)
         result = self._after[passed + 1] if outwards else self._before[passed]
         in_panel = np.append(self._lows, math.inf)[passed] <= places
         for row in np.unique(passed[in_panel]).tolist():

@@ -128,9 +128,9 @@ def survey(
         if not dominated:
             taken.check_convergence()
         shares = np.minimum(taken.log2_widths, np.log2(abs(taken.y) + 1))
-        scale = max(scale, np.max(taken.size + shares, initial=-math.inf, where=taken.decided))
+        scale = max(scale, float(np.max(taken.size + shares, initial=-math.inf, where=taken.decided)))
         near = (abs(taken.y - taken.chart.features[0][0]) < 4) & (taken.bound < math.inf)
-        noise = max(noise, np.max(taken.bound + shares, initial=-math.inf, where=near))
+        noise = max(noise, float(np.max(taken.bound + shares, initial=-math.inf, where=near)))
     floor = max(scale, noise) - depth - _MARGIN_BITS
     if floor == -math.inf:
         if any((taken.bound == math.inf).any() for taken in surveys):
