@@ -1,0 +1,78 @@
+"""The check that a function offered as a density is one: real, and nowhere negative."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from steinreg.arithmetic.numeric import Numeric
+from steinreg.core.errors import InputError
+from steinreg.core.expression import log_magnitude
+from steinreg.core.log_form import Scaled
+from steinreg.core.support import Support
+from steinreg.laws.cells import spans_of
+from steinreg.numerics.accuracy import OwnDigits, escalate
+from steinreg.numerics.chart import Cell, Chart, Landmark
+from steinreg.numerics.points import Points
+from steinreg.numerics.roots import brackets_between
+from steinreg.numerics.survey import probe_points
+
+_GRID_STEP = 1 / 32
+_REACH = 25.0
+"""In a chart's y: near enough to the edges, and far enough out, yet short of where NaN means overflow."""
+_LISTED = 2000
+
+Signed = Callable[[Points], Scaled]
+
+
+def check_positive(function: Signed, support: Support, own_digits: OwnDigits, name: str) -> None:
+    """Raise `InputError` if a search finds a point of the support where the function is negative or not real."""
+    cells = [
+        Cell(span, [Landmark(min(max(0, span.low), span.high), log_magnitude(span.step or 1))])
+        for span in spans_of([support])
+    ]
+
+    def search(m: Numeric) -> None:
+        for cell in cells:
+            for points in _samples(function, cell, m):
+                _check_at(function, points, name)
+
+    escalate(search, own_digits)
+
+
+def _samples(function: Signed, cell: Cell, m: Numeric) -> Iterator[Points]:
+    if cell.span.step and cell.span.count <= _LISTED:
+        yield Points.along(cell.span, m)
+        return
+    for chart in cell.charts:
+        y = chart.grid(_GRID_STEP if m.vectorised else 8 * _GRID_STEP)
+        y = y[abs(y) < _REACH]
+        yield probe_points(chart, m.array(y[np.argsort(abs(y))]), m)
+        if not chart.step and (dips := _beside_sign_changes(function, chart, m)):
+            yield chart.points(m.array(dips), m)
+
+
+def _beside_sign_changes(function: Signed, chart: Chart, m: Numeric) -> list[float]:
+    """Values of y on both sides of each root, found by a search that looks into every dip."""
+
+    def factor(points: Points) -> object:
+        found = function(points).factor
+        return points.full(1 if found is None else found)
+
+    brackets = brackets_between(factor, chart, m, -_REACH, _REACH)
+    return [float(end) for bracket in brackets for end in (bracket.low, bracket.high)]
+
+
+def _check_at(function: Signed, points: Points, name: str) -> None:
+    m, (log, factor) = points.m, function(points)
+    log, factor = points.full(log), points.full(1 if factor is None else factor)
+    negative, undefined = m.sign(factor) < 0, np.isnan(m.floats(log)) | np.isnan(m.floats(factor))
+    # Overflow and rounding give NaN too, but not at the points nearest to the middle, which come first.
+    undefined[max(len(undefined) // 4, 1) :] &= undefined.all()
+    for fault, found in (("negative", negative), ("not a real number", undefined)):
+        if found.any():
+            x = m.floats(points.x)[np.argmax(found)]
+            raise InputError(
+                f"{name} is {fault} at {x:.6g}. Mend it, or narrow the range with low= and high=."
+            )
