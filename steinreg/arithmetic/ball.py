@@ -184,8 +184,9 @@ def exp(x: Ball) -> Ball:
     if x.error == UNKNOWN or max(x.mag, x.error) >= _EXPONENT_BITS:
         vanishes = x.raw[0] and x.decided
         return Ball(fzero, -(2**_EXPONENT_BITS), x.bits) if vanishes else unknown(x.bits)
-    top = (libmp.to_int(x.raw) + 2 ** max(x.error + 2, 1)) * _LOG2_E
-    return Ball(fzero, math.ceil(top), x.bits)
+    power = libmp.to_int(x.raw)
+    top = math.ceil((power + 2 ** max(x.error + 2, 1)) * _LOG2_E)
+    return Ball(libmp.mpf_shift(fone, math.floor(power * _LOG2_E)), top, x.bits)
 
 
 def expm1(x: Ball) -> Ball:

@@ -141,6 +141,13 @@ class Numeric(Arithmetic):
         overflowed = infinite & ~np.isnan(self.log2_error(x))
         return sign + overflowed * ((self.floats(x) > 0) * 2 - 1)
 
+    def upper_estimate(self, log: Number) -> Plain:
+        """A logarithm as floats, erring high; NaN where even its size is unknown."""
+        value, log2_error = self.floats(log), self.log2_error(log)
+        if np.all(sure := log2_error < -4):
+            return value
+        return np.where(sure | (self.sign_or_overflow(log) < 0), value, np.nan)[()]
+
     def good_bits(self, x: Number) -> Plain:
         """How many leading bits stand; −∞ where the number is zero or unknown."""
         return np.fmax(self.log2(x) - self.log2_error(x), -np.inf)

@@ -12,10 +12,13 @@ from steinreg.core.expression import Exact, is_infinite
 from steinreg.core.family import Number
 from steinreg.distances.pair import Pair
 from steinreg.distances.sections import Section, Shape, sections
+from steinreg.numerics.chart import Cell
 from steinreg.numerics.crossings import crossings, lattice_crossings
 from steinreg.numerics.integrate import integrate
+from steinreg.numerics.lattice import run_holding
 from steinreg.numerics.points import Points
 from steinreg.numerics.roots import Switch
+from steinreg.numerics.survey import probe_points
 
 
 def total_variation(pair: Pair, m: Numeric) -> Number:
@@ -93,12 +96,35 @@ def _staircase_turns(pair: Pair, section: Section, m: Numeric) -> tuple[list[Poi
     step = section.cell.span.step
     places: list[Exact] = [end for end in (section.low + step, section.high - step) if not is_infinite(end)]
     doubt = -math.inf
-    if inner := section.cell.part(section.low + step, section.high - 2 * step):
+    inner = section.cell.part(section.low + step, section.high - 2 * step)
+    if inner := inner and _where_gap_can_peak(pair, inner, m):
         for before in (False, True):
             ends, missed = lattice_crossings(_rise_switch(pair, step, before), inner, m)
-            places += [end + step for end in ends] + [inner.span.high] * (not is_infinite(section.high))
+            edges = [end for end in (inner.span.low, inner.span.high) if not is_infinite(end)]
+            places += [end + step for end in ends] + edges
             doubt = max(doubt, missed)
     return [Points.at(x, m, step=step, before=before) for x in places for before in (True, False)], doubt
+
+
+def _where_gap_can_peak(pair: Pair, cell: Cell, m: Numeric) -> Cell | None:
+    """The run without its far tails, which are smaller than a gap that has already been seen."""
+    if cell.span.count < 64:
+        return cell
+    looks = []
+    seen = -math.inf
+    for chart in cell.charts:
+        y = chart.grid(0.5, 60)
+        points = probe_points(chart, m.array(y), m)
+        gaps = pair.gap(points)
+        seen = max(seen, float(np.max(m.log2(gaps), initial=-math.inf, where=m.sign(gaps) != 0)))
+        looks.append((chart, y, np.maximum(*map(m.log2_bound, pair.nearer_tails(points)))))
+    marked = []
+    for chart, y, tails in looks:
+        heavy = np.append(tails >= seen - 2, False)
+        # Past the last probe nothing is known, so a tail that is still heavy there stays in.
+        marked.append((chart, np.append(y, math.inf if chart.top else 0), heavy[:-1] | heavy[1:]))
+    span = run_holding(marked, cell)
+    return span and cell.part(span.low, span.high)
 
 
 def _rise_switch(pair: Pair, step: Exact, before: bool) -> Switch:

@@ -65,8 +65,8 @@ class Pair:
         """The sign of p − q."""
 
         def log2_larger(points: Points) -> Plain:
-            floats = points.m.floats
-            return np.fmax(floats(self.p.log_density(points)), floats(self.q.log_density(points))) * _LOG2_E
+            logs = (points.m.upper_estimate(law.log_density(points)) for law in (self.p, self.q))
+            return np.fmax(*logs) * _LOG2_E
 
         return Switch(self.log_ratio, log2_larger)
 

@@ -38,7 +38,7 @@ class Cumulative:
             self._tables += _chart_tables(f, charts, m, reach, dominated)
         for cell in cells:
             if cell.span.step:
-                self._tables += _run_tables(f, cell, m, reach, dominated)
+                self._tables.append(_RunTable(f, cell, m, reach, dominated))
 
     @cached_property
     def total(self) -> Number:
@@ -139,24 +139,50 @@ class _ChartTable(_Table):
         )
 
 
-def _run_tables(f: Integrand, cell: Cell, m: Numeric, reach: int, dominated: bool) -> list[_Table]:
-    span: Span | None = cell.span
-    left_out = -math.inf
-    if cell.span.count > listing_limit(cell, m) // 4:
-        span, left_out = weighty_run(f, cell, m, reach, dominated=dominated)
-    if span is None or span.count <= 2 * listing_limit(cell, m):
-        return [_ListedTable(f, span, m, left_out)]
-    if not cell.smooth:
-        raise ComputationError("The sum has too many terms, and the mass is known only at whole numbers.")
-    start, stop = span.low + head_length(m) * span.step, span.high - head_length(m) * span.step
-    tables: list[_Table] = [
-        _SmoothTable(f, Cell(span.clipped(start, stop) or span, cell.landmarks), m, reach)
-    ]
-    if not is_infinite(start):
-        tables.append(_ListedTable(f, span.clipped(span.low, start - span.step), m, left_out))
-    if not is_infinite(stop):
-        tables.append(_ListedTable(f, span.clipped(stop, span.high), m, left_out))
-    return tables
+class _RunTable(_Table):
+    """Sums of the terms one by one where that is affordable; otherwise, and between lattice points, integrals."""
+
+    def __init__(self, f: Integrand, cell: Cell, m: Numeric, reach: int, dominated: bool) -> None:
+        self.f, self.cell, self.m, self.reach = f, cell, m, reach
+        self.span: Span | None = cell.span
+        self.left_out = -math.inf
+        if cell.span.count > listing_limit(cell, m) // 4:
+            self.span, self.left_out = weighty_run(f, cell, m, reach, dominated=dominated)
+        self._count = 0 if self.span is None else self.span.count
+        self._affordable = self._count <= 2 * listing_limit(cell, m)
+        if not (self._affordable or cell.smooth):
+            raise ComputationError("The sum has too many terms, and the mass is known only at whole numbers.")
+
+    @cached_property
+    def total(self) -> Number:  # type: ignore[override]
+        return sum((table.total for table in self._tables(whole=True)), self.m.number(0))
+
+    def tail(self, points: Points, upper: bool) -> Number:
+        position = points.minus(self.cell.span.origin) / self.m.number(self.cell.span.step)
+        whole = not np.any(self.m.sign(position - self.m.floor(position + 0.5)))
+        return sum((table.tail(points, upper) for table in self._tables(whole=whole)), points.full(0))
+
+    def _tables(self, *, whole: bool) -> list[_Table]:
+        return self._listed if (whole and self._affordable) or self._count < 3 * self._head else self._smooth
+
+    @property
+    def _head(self) -> int:
+        return head_length(self.m) * 3 // 4
+
+    @cached_property
+    def _listed(self) -> list[_Table]:
+        return [_ListedTable(self.f, self.span, self.m, self.left_out)]
+
+    @cached_property
+    def _smooth(self) -> list[_Table]:
+        f, m, span = self.f, self.m, self.span
+        assert span is not None
+        # The heads are shorter than a sum's, so that a sum's integral never reaches into them.
+        start, stop = span.low + self._head * span.step, span.high - self._head * span.step
+        middle = Cell(span.clipped(start, stop) or span, self.cell.landmarks)
+        heads = [span.clipped(span.low, start - span.step), span.clipped(stop, span.high)]
+        listed = [_ListedTable(f, head, m, self.left_out) for head in heads if head is not None]
+        return [_SmoothTable(f, middle, m, self.reach), *listed]
 
 
 class _ListedTable(_Table):

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
-from steinreg.arithmetic.numeric import Numeric
+from steinreg.arithmetic.numeric import Floats, Numeric, Plain
 from steinreg.core.expression import Exact
 from steinreg.core.family import Number
 from steinreg.core.limits import MAX_ROWS
@@ -34,7 +35,7 @@ def gregory_order(m: Numeric) -> int:
 
 def head_length(m: Numeric) -> int:
     """How far from an end, where the terms may behave like a power, their differences become small."""
-    return 400 if m.vectorised else 10 * gregory_order(m)
+    return 400 if m.vectorised else 12 * gregory_order(m)
 
 
 def weighty_run(
@@ -42,16 +43,19 @@ def weighty_run(
 ) -> tuple[Span | None, float]:
     """The part of a run outside which the terms are negligible, and log₂ of their sum."""
     found, left_out = survey(f, cell.charts, m, depth, dominated=dominated, least=least)
+    return run_holding(found, cell), left_out
+
+
+def run_holding(found: Iterable[tuple[Chart, Floats, Plain]], cell: Cell) -> Span | None:
+    """The shortest part of a run that holds the marked gaps between each chart's values of y."""
     places: list[Exact] = []
-    for chart, y, active in found:
-        if active.any():
-            first, last = np.flatnonzero(active)[[0, -1]]
+    for chart, y, marked in found:
+        if marked.any():
+            first, last = np.flatnonzero(marked)[[0, -1]]
             near = chart.anchor if first == 0 and not chart.whole_line else _place(chart, y[first])
             places += [near, _place(chart, y[last + 1])]
-    if not places:
-        return None, left_out
     step = cell.span.step
-    return cell.span.clipped(min(places) - step, max(places) + step), left_out
+    return cell.span.clipped(min(places) - step, max(places) + step) if places else None
 
 
 def _place(chart: Chart, y: float) -> Exact:

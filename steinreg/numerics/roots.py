@@ -81,24 +81,27 @@ class Scouting:
         self._examine(base, y[known], v, weight[known] - scale, known, scale, inner)
 
     def _note_doubts(self, known: Plain, stake: Floats, inner: bool) -> None:
-        count = len(stake)
+        """One unknown sign between known ones is harmless. A run of them may hide anything within its noise."""
         if not len(known):
-            self.doubt = max(self.doubt, float(np.nan_to_num(stake, nan=math.inf, neginf=-math.inf).max()))
-            return
-        if len(known) <= known[-1] - known[0]:
+            finite = np.flatnonzero(~np.isnan(stake))
+            self._doubt(stake[finite[0] : finite[-1] + 1] if len(finite) else stake)
+            known = finite
+        elif len(known) <= known[-1] - known[0]:
             for i in np.flatnonzero(np.diff(known) > 2):
-                self.doubt = max(self.doubt, _largest(stake[known[i] + 1 : known[i + 1]], stake[known[i]]))
-        if inner:
+                self._doubt(stake[known[i] + 1 : known[i + 1]])
+        if inner or not len(known):
             return
-        # Past the last sign that is known, no more is at stake than there, nor than the noise allows.
-        for last, beyond, is_open in (
-            (known[0], stake[: known[0]], True),
-            (known[-1], stake[known[-1] + 1 :], bool(self.chart.top)),
-        ):
-            if len(beyond):
-                self.doubt = max(self.doubt, min(stake[last], _largest(beyond, stake[last])))
-            elif is_open and last in (0, count - 1):
-                self.beyond_reach = max(self.beyond_reach, stake[last] + 4)
+        for outwards, is_open in ((stake[known[0] :: -1], True), (stake[known[-1] :], bool(self.chart.top))):
+            # Far out the formulas may overflow, and then the last stake before that stands for the rest.
+            usable = outwards[~np.isnan(outwards)] if len(outwards) > 1 else outwards
+            self._doubt(usable[1:])
+            if is_open or len(usable) < len(outwards):
+                self.beyond_reach = max(self.beyond_reach, usable[-1] + 4 if len(usable) else -math.inf)
+
+    def _doubt(self, stakes: Floats) -> None:
+        if len(stakes):
+            largest = stakes.max()
+            self.doubt = max(self.doubt, largest + 2 if largest == largest else math.inf)
 
     def _examine(
         self, base: Place, y: Floats, v: Floats, weight: Floats, known: Plain, scale: int, inner: bool
@@ -136,10 +139,6 @@ def suspect_cells(widths: Floats, v: Floats) -> tuple[Plain, Floats]:
     monotone = (before * slopes > 0) & (slopes * after > 0) & (slopes * slopes > 0.4 * before * after)
     clear = (v[..., :-1] * v[..., 1:] > 0) & (2 * np.minimum(abs(v[..., :-1]), abs(v[..., 1:])) > bend)
     return ~(monotone | clear), bend
-
-
-def _largest(stakes: Floats, otherwise: float) -> float:
-    return float(np.where(np.isnan(stakes), otherwise, stakes).max())
 
 
 def _interpolate_root(y: list[float], v: list[float], i: int) -> tuple[float, float]:
@@ -184,7 +183,7 @@ def _scout_within(
     found = Scouting(switch, chart, m, depth, scale)
     y = chart.grid(GRID_STEP, reach)
     found.scan(0.0, y if m.vectorised else _where_weighty(switch, chart, y, m))
-    found.doubt = max(found.doubt, found.beyond_reach)
+    found.doubt = max(found.doubt, found.beyond_reach, found.scale - depth - 6)
     found.brackets.sort(key=lambda bracket: bracket.low)
     return found
 
