@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from steinreg.arithmetic.base import Arithmetic
+from steinreg.core.conjugacy import Conjugacy, Exponents, exact_sqrt
 from steinreg.core.errors import ComputationError, InputError, NotApplicable, PluginError, SteinregError
 from steinreg.core.family import Family, Formula, Number, families_in, lookalikes, mean_and_deviation
 from steinreg.core.hookspecs import hookimpl
@@ -53,7 +54,9 @@ __all__ = [
     "BoundMethod",
     "Comparison",
     "ComputationError",
+    "Conjugacy",
     "Distribution",
+    "Exponents",
     "Family",
     "Formula",
     "Function",
@@ -75,6 +78,7 @@ __all__ = [
     "default_registry",
     "distance",
     "distribution",
+    "exact_sqrt",
     "families_in",
     "hookimpl",
     "integers",
