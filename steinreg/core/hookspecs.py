@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import pluggy
 
 from steinreg.core.expression import Exact
+from steinreg.core.factors import FactorFormula
 from steinreg.core.family import Family, Formula
 from steinreg.core.results import BoundMethod
 from steinreg.core.setting import Operator, Setting
@@ -56,3 +57,8 @@ def steinreg_score(family: Family, setting: Setting) -> Formula | None:
 @hookspec(firstresult=True)
 def steinreg_kernel(family: Family, setting: Setting) -> Formula | None:
     """The Stein kernel in a setting. Without one it is found by integration."""
+
+
+@hookspec(firstresult=True)
+def steinreg_stein_factor(family: Family, setting: Setting) -> FactorFormula | None:
+    """The textbook Stein factors of a target, as `formula(family, m)`, for the classical bounds."""

@@ -1,0 +1,29 @@
+"""A target's textbook Stein factors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import attrs
+
+from steinreg.core.family import Number
+
+if TYPE_CHECKING:
+    from steinreg.arithmetic.base import Arithmetic
+
+
+@attrs.frozen(kw_only=True)
+class SteinFactors:
+    """Constants that bound total variation, with p the target. One that the literature lacks is None.
+
+    tv ≤ score · E_q|ρ_p − ρ_q|, and tv ≤ kernel · E_q|τ_p − τ_q| + mean · |m_p − m_q|.
+    """
+
+    score: Number = None
+    kernel: Number = None
+    mean: Number = None
+
+
+FactorFormula: TypeAlias = Callable[[Any, "Arithmetic"], SteinFactors]
+"""`formula(family, m)`, with the family's parameters as numbers of the arithmetic `m`."""
