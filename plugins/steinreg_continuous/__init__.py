@@ -3,6 +3,9 @@
 import steinreg as sr
 from steinreg import Arithmetic, Function, Number
 from steinreg_continuous import families
+from steinreg_continuous.conjugate import steinreg_conjugate, steinreg_exponents, steinreg_likelihood
+
+__all__ = ["steinreg_conjugate", "steinreg_exponents", "steinreg_likelihood"]
 
 DERIVATIVE = sr.Setting("derivative", "Df = f′ against Lebesgue measure", standard=True)
 

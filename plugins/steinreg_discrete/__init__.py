@@ -2,9 +2,10 @@
 
 import steinreg as sr
 from steinreg_discrete import families
+from steinreg_discrete.conjugate import steinreg_likelihood
 from steinreg_discrete.settings import BACKWARD, FORWARD, DifferenceSetting, poisson_setting
 
-__all__ = ["poisson_setting"]
+__all__ = ["poisson_setting", "steinreg_likelihood"]
 
 
 @sr.hookimpl
