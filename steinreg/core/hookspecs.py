@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import pluggy
 
+from steinreg.core.conjugacy import Conjugacy, Exponents
 from steinreg.core.expression import Exact
 from steinreg.core.factors import FactorFormula
 from steinreg.core.family import Family, Formula
@@ -62,3 +63,18 @@ def steinreg_kernel(family: Family, setting: Setting) -> Formula | None:
 @hookspec(firstresult=True)
 def steinreg_stein_factor(family: Family, setting: Setting) -> FactorFormula | None:
     """The textbook Stein factors of a target, as `formula(family, m)`, for the classical bounds."""
+
+
+@hookspec(firstresult=True)
+def steinreg_likelihood(family: Family, parameter: str, x: Exact) -> Conjugacy | None:
+    """The likelihood of one observation `x` in the named parameter. `x` and the others may be formulas."""
+
+
+@hookspec(firstresult=True)
+def steinreg_exponents(family: Family) -> Exponents | None:
+    """A density in the shape of conjugate priors, if it has that shape on its support."""
+
+
+@hookspec(firstresult=True)
+def steinreg_conjugate(exponents: Exponents, low: Exact, high: Exact) -> Family | None:
+    """The named distribution whose density is proportional to `exponents` between `low` and `high`."""
