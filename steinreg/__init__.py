@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from steinreg.arithmetic.base import Arithmetic
 from steinreg.core.conjugacy import Conjugacy, Exponents, exact_sqrt
 from steinreg.core.errors import ComputationError, InputError, NotApplicable, PluginError, SteinregError
+from steinreg.core.factors import FactorFormula, SteinFactors
 from steinreg.core.family import Family, Formula, Number, families_in, lookalikes, mean_and_deviation
 from steinreg.core.hookspecs import hookimpl
 from steinreg.core.parameters import (
@@ -57,6 +58,7 @@ __all__ = [
     "Conjugacy",
     "Distribution",
     "Exponents",
+    "FactorFormula",
     "Family",
     "Formula",
     "Function",
@@ -69,6 +71,7 @@ __all__ = [
     "Range",
     "Registry",
     "Setting",
+    "SteinFactors",
     "SteinPair",
     "SteinregError",
     "Support",

@@ -3,9 +3,16 @@
 import steinreg as sr
 from steinreg_discrete import families
 from steinreg_discrete.conjugate import steinreg_likelihood
+from steinreg_discrete.families.poisson import Poisson
 from steinreg_discrete.settings import BACKWARD, FORWARD, DifferenceSetting, poisson_setting
 
 __all__ = ["poisson_setting", "steinreg_likelihood"]
+
+
+def _poisson_factors(poisson: Poisson, m: sr.Arithmetic) -> sr.SteinFactors:
+    return sr.SteinFactors(
+        kernel=-m.expm1(-poisson.mu) / poisson.mu, mean=m.minimum(1, 1 / m.sqrt(poisson.mu))
+    )
 
 
 @sr.hookimpl
@@ -31,3 +38,8 @@ def steinreg_adjoint(setting: sr.Setting) -> sr.Operator | None:
 @sr.hookimpl
 def steinreg_shift(setting: sr.Setting) -> int | None:
     return setting.shift if isinstance(setting, DifferenceSetting) else None
+
+
+@sr.hookimpl
+def steinreg_stein_factor(family: sr.Family, setting: sr.Setting) -> sr.FactorFormula | None:
+    return _poisson_factors if type(family) is Poisson and setting == FORWARD else None

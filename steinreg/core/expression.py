@@ -77,11 +77,20 @@ class Expression:
     def _order(self, other: Any) -> int:
         if is_infinite(other):
             return -1 if other > 0 else 1
-        digits = 2 * (own_digits(self) + own_digits(other)) + 60
-        mine, theirs = _approximate(self, digits), _approximate(other, digits)
-        if abs(mine - theirs) * 10 ** (digits - 20) <= max(abs(mine), abs(theirs)):
-            return 0
-        return 1 if mine > theirs else -1
+        mine, theirs = self._rough, other._rough if isinstance(other, Expression) else other
+        if abs(theirs) < 1e300 and abs(mine - float(theirs)) > 1e-14 * abs(mine) + 1e-300:
+            return 1 if mine > theirs else -1
+        # What is left when terms cancel exactly is rounding, which changes with the precision.
+        digits = min(2 * (own_digits(self) + own_digits(other)) + 60, _MAX_DECIMAL_DIGITS - 20)
+        rough, fine = (_approximate(self, n) - _approximate(other, n) for n in (digits, digits + 20))
+        return 0 if abs(rough - fine) * 1000 >= abs(fine) else 1 if fine > 0 else -1
+
+    @cached_property
+    def _rough(self) -> float:
+        """The nearest float; NaN if the number is out of range or its terms cancel."""
+        digits = min(2 * own_digits(self) + 30, _MAX_DECIMAL_DIGITS - 20)
+        first, second = (float(_evaluate_decimal(self, n)) for n in (digits, digits + 20))
+        return second if abs(first - second) < 1e-15 * abs(second) else math.nan
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, int | float | Fraction | Expression):

@@ -10,13 +10,15 @@ from itertools import groupby
 
 import attrs
 
-from steinreg.core.expression import Exact, is_infinite, spell
+from steinreg.core.expression import Exact, Expression, is_infinite, spell
 
 
 def plain(value: Exact) -> Exact:
     """Whole numbers as ints, which compare many times faster than Fractions."""
     if type(value) is float and math.isfinite(value):
         value = Fraction(repr(value))
+    elif type(value) is Expression and not value.free and value == (whole := round(value.approximation)):
+        return whole
     return value.numerator if type(value) is Fraction and value.denominator == 1 else value
 
 
@@ -48,7 +50,7 @@ class Span:
         """How many lattice points there are."""
         if is_infinite(self.low) or is_infinite(self.high):
             return math.inf
-        return int(ratio(self.high - self.low, self.step)) + 1
+        return int(math.floor(ratio(self.high - self.low, self.step)) + 1)
 
     def floor(self, x: Exact) -> Exact:
         """The last point at or below x of the lattice, continued beyond the span's ends."""
