@@ -8,7 +8,15 @@ from steinreg.arithmetic.base import Arithmetic
 from steinreg.core.conjugacy import Conjugacy, Exponents, exact_sqrt
 from steinreg.core.errors import ComputationError, InputError, NotApplicable, PluginError, SteinregError
 from steinreg.core.factors import FactorFormula, SteinFactors
-from steinreg.core.family import Family, Formula, Number, families_in, lookalikes, mean_and_deviation
+from steinreg.core.family import (
+    Family,
+    Formula,
+    Number,
+    families_in,
+    lookalikes,
+    mean_and_deviation,
+    scipy_names,
+)
 from steinreg.core.hookspecs import hookimpl
 from steinreg.core.parameters import (
     COUNT,
@@ -89,6 +97,7 @@ __all__ = [
     "lookalikes",
     "mean_and_deviation",
     "parameter",
+    "scipy_names",
 ]
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 
+from steinreg.core.errors import ComputationError
 from steinreg.core.family import Number
 from steinreg.core.setting import Function
 
@@ -82,6 +83,18 @@ class Arithmetic(ABC):
     @abstractmethod
     def piecewise(self, t: Number, negative: Number, positive: Number) -> Number:
         """`negative` where t < 0, else `positive`. The branch not taken may be undefined."""
+
+    def log_bessel(self, order: Number, x: Number) -> Number:
+        """log I(order, x) − x, for the modified Bessel function I with order > −1 and x ≥ 0."""
+        raise ComputationError("The Bessel function is not available in this arithmetic.")
+
+    def scaled_e1(self, x: Number) -> Number:
+        """eˣ·E₁(x), for the exponential integral E₁ and x > 0."""
+        raise ComputationError("The exponential integral is not available in this arithmetic.")
+
+    def ein(self, x: Number) -> Number:
+        """E₁(x) + log x + γ, with full relative accuracy near 0."""
+        return self.scaled_e1(x) * self.exp(-x) + self.log(x) + self.euler
 
     def square(self, x: Number) -> Number:
         return x * x

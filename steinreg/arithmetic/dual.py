@@ -128,6 +128,8 @@ class DualArithmetic(Arithmetic):
     log_gamma = _chain("log_gamma", lambda m, x, value: m.digamma(x))
     digamma = _chain("digamma", _trigamma)
     normal_cdf = _chain("normal_cdf", lambda m, x, value: m.exp(-m.square(x) / 2) / m.sqrt(2 * m.pi))
+    scaled_e1 = _chain("scaled_e1", lambda m, x, value: value - 1 / x)
+    ein = _chain("ein", lambda m, x, value: -m.expm1(-x) / x)
 
     def times_log(self, x: Number, logarithm: Number) -> Number:
         if not self.varies(x) and not self.varies(logarithm):
@@ -170,6 +172,14 @@ class DualArithmetic(Arithmetic):
         if not self.varies(a):
             return self.base.zeta(s, a)
         return Dual(self, self.base.zeta(s, a.value), -s * self.base.zeta(s + 1, a.value) * a.slope)
+
+    def log_bessel(self, order: Number, x: Number) -> Number:
+        self._require_constant("the Bessel function", order)
+        m, at = self.base, self.value_of(x)
+        value = m.log_bessel(order, at)
+        if not self.varies(x):
+            return value
+        return Dual(self, value, (m.expm1(m.log_bessel(order + 1, at) - value) + order / at) * x.slope)
 
     def _require_constant(self, function: str, *shapes: Number) -> None:
         if any(map(self.varies, shapes)):

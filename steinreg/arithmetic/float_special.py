@@ -125,3 +125,42 @@ def zeta(s: Float, a: Float) -> Sized:
     value = _scipy().zeta(s.value, a.value)
     relative = s.size * (abs(np.log(a.value)) + 1 / (s.value - 1)) + a.size / a.value * s.value + 6
     return value, value * relative + _UNDERFLOW
+
+
+def log_bessel(order: Float, x: Float) -> Sized:
+    nu, at = order.value, x.value
+    radius, scaled = np.hypot(nu, at), _scipy().ive(nu, at)
+    value = np.log(scaled)
+    own = 3 * abs(value) + 4 * np.minimum(abs(nu) * (1 + abs(np.log(at))), 1000) + np.where(nu % 1, 600, 16)
+    if not (usable := (scaled > _UNDERFLOW) & (radius < 1e4)).all():
+        # Debye's expansion holds wherever the order or the argument is large, and the first term near 0.
+        share = (nu / radius) ** 2
+        third = (30375 - share * (369603 - share * (765765 - 425425 * share))) / 414720
+        series = (3 - 5 * share) / 24 + ((81 - share * (462 - 385 * share)) / 1152 + third / radius) / radius
+        growth = nu * (nu / (radius + at) - np.arcsinh(nu / at))
+        debye = growth - np.log(2 * np.pi * radius) / 2 + np.log1p(series / radius)
+        debye_size = 6 * abs(debye) + 2.0**52 * (0.2 / radius**4 + np.exp(-2 * at) * (nu < 0))
+        first = _scipy().xlogy(nu, at / 2) - _scipy().gammaln(nu + 1) - at
+        first_size = 4 * abs(first) + 4 * abs(nu) + 2.0**51 * at * at / (nu + 1)
+        value = np.where(usable, value, np.where(debye_size < first_size, debye, first))[()]
+        own = np.where(usable, own, np.fmin(debye_size, first_size))[()]
+    from_order = order.size * (np.arcsinh((nu + 1) / at) + 1 / (nu + 1))
+    return value, own + np.fmax(from_order, 0) + np.fmax(x.size / at, 0) * (
+        np.minimum(nu * nu / at, abs(nu)) + 1
+    )
+
+
+def scaled_e1(x: Float) -> Sized:
+    series = 1.0
+    for k in range(8, 0, -1):
+        series = 1 - k * series / x.value
+    value = np.where(x.value < 600, _scipy().exp1(x.value) * np.exp(x.value), series / x.value)[()]
+    return value, value * (x.size / x.value + 12) + _UNDERFLOW
+
+
+def ein(x: Float) -> Sized:
+    series = 0.0
+    for k in range(18, 0, -1):
+        series = x.value / k * (1 / k - series)
+    value = np.where(x.value < 1, series, _scipy().exp1(x.value) + np.log(x.value) + np.euler_gamma)[()]
+    return value, x.size / np.maximum(x.value, 1) + 5 * value

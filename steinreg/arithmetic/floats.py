@@ -240,6 +240,15 @@ class FloatArithmetic(Numeric):
     def zeta(self, s: Number, a: Number) -> Float:
         return self._special(special.zeta, s, a)
 
+    def log_bessel(self, order: Number, x: Number) -> Float:
+        return self._special(special.log_bessel, order, x)
+
+    def scaled_e1(self, x: Number) -> Float:
+        return self._special(special.scaled_e1, x)
+
+    def ein(self, x: Number) -> Float:
+        return self._special(special.ein, x)
+
     def _special(self, function: Any, *arguments: Number) -> Float:
         return Float(*function(*map(self.number, arguments)))
 
@@ -305,6 +314,9 @@ class FloatArithmetic(Numeric):
 
     def transform(self, x: Float, matrix: Plain) -> Float:
         return Float(x.value @ matrix, x.size @ abs(matrix))
+
+    def transform_each(self, x: Float, rows: Plain, matrix: Plain) -> Float:
+        return Float((x.value[rows] * matrix.T).sum(-1), (x.size[rows] * abs(matrix.T)).sum(-1))
 
     def chebyshev(self, u: Float, count: int) -> Plain:
         return np.polynomial.chebyshev.chebvander(u.value, count - 1).T

@@ -78,9 +78,9 @@ def _gamma(a_raw: Raw, x_raw: Raw, bits: int) -> Tail:
         return _with_complement(prefactor * total / a, prefactor)
     if excess > 0:
         terms = ((k * (shape - k * one), at - shape + (2 * k + 1) * one) for k in count(1))
-        return prefactor / _fraction(at - shape + one, terms, working), True, _size(prefactor)
+        return prefactor / continued_fraction(at - shape + one, terms, working), True, _size(prefactor)
     terms = ((k * at, shape - at + k * one) for k in count(1))
-    return prefactor / _fraction(shape - at, terms, working), False, _size(prefactor)
+    return prefactor / continued_fraction(shape - at, terms, working), False, _size(prefactor)
 
 
 @remembered
@@ -100,7 +100,7 @@ def _beta(a_raw: Raw, b_raw: Raw, x_raw: Raw, bits: int) -> Tail:
     upper = excess > 0
     if upper:
         a, first, second, at = b, second, first, one - at
-    fraction = _fraction(one, _beta_terms(first, second, at, working), working)
+    fraction = continued_fraction(one, _beta_terms(first, second, at, working), working)
     return prefactor / (a * fraction), upper, _size(prefactor)
 
 
@@ -144,7 +144,7 @@ def _series(ratio: Callable[[int], tuple[int, int]], working: int) -> Ball:
     return _from_fixed(total, 1 << working, working)
 
 
-def _fraction(first: int, terms: Iterator[tuple[int, int]], working: int) -> Ball:
+def continued_fraction(first: int, terms: Iterator[tuple[int, int]], working: int) -> Ball:
     """first + a₁/(b₁ + a₂/(b₂ + …)), by the forward recurrence."""
     top, bottom, last_top, last_bottom = first, 1 << working, 1 << working, 0
     previous = (0, 1)

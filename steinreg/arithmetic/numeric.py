@@ -104,6 +104,11 @@ class Numeric(Arithmetic):
         """The relative accuracy for inner integrals, whose errors cancellation may magnify."""
         return self.bits - (5 if self.vectorised else 16)
 
+    def transform_each(self, x: Number, rows: Plain, matrix: Plain) -> Number:
+        """Each column of the matrix times one row of x: the row that `rows` names for it."""
+        parts = [self.transform(x[row], matrix[:, rows == row]) for row in np.unique(rows)]
+        return self.concatenate(parts)[np.argsort(np.argsort(rows, kind="stable"))]
+
     def where(self, condition: Plain, x: Number, y: Number) -> Number:
         return self.rearrange(lambda a, b: np.asarray(np.where(condition, a, b))[()], x, y)
 

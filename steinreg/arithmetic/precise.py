@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from mpmath import libmp
 
-from steinreg.arithmetic import ball, incomplete
+from steinreg.arithmetic import ball, incomplete, transcendental
 from steinreg.arithmetic.anchored import Anchored
 from steinreg.arithmetic.ball import GUARD, UNKNOWN, Ball
 from steinreg.arithmetic.numeric import Floats, Numeric, Plain
@@ -98,6 +98,9 @@ class PreciseArithmetic(Numeric):
     gamma_lower = _elementwise(lambda a, x: incomplete.gamma_tail(a, x, upper=False), 2)
     gamma_upper = _elementwise(lambda a, x: incomplete.gamma_tail(a, x, upper=True), 2)
     beta_lower = _elementwise(incomplete.beta_lower, 4)
+    log_bessel = _elementwise(transcendental.log_bessel, 2)
+    scaled_e1 = _elementwise(transcendental.scaled_e1)
+    ein = _elementwise(transcendental.ein)
     _log = _elementwise(ball.log)
     _log1p = _elementwise(ball.log1p)
 

@@ -41,6 +41,8 @@ class Family:
     name: ClassVar[str]
     aliases: ClassVar[tuple[str, ...]] = ()
     lookalikes: ClassVar[Mapping[str, str]] = {}
+    scipy: ClassVar[Mapping[str, str]] = {}
+    """The distributions of `scipy.stats` that are members of this family; see `scipy_names`."""
     examples: ClassVar[tuple[str, ...]] = ()
     """Specs of typical members."""
     normalised: ClassVar[bool] = True
@@ -139,6 +141,14 @@ def mean_and_deviation(family: Any, m: Arithmetic) -> tuple[Number, Number]:
 def lookalikes(**advice: str) -> Mapping[str, str]:
     """Other libraries' names for a family whose parameters mean something else, each with the call to use."""
     return advice
+
+
+def scipy_names(**specs: str) -> Mapping[str, str]:
+    """Names in `scipy.stats`, each with the spec it stands for, as in `gamma="gamma({a}, scale={scale})"`.
+
+    The braces hold SciPy's own parameters. A `loc` or `scale` that a spec leaves out is applied by `affine`.
+    """
+    return specs
 
 
 def families_in(package: ModuleType) -> list[type[Family]]:

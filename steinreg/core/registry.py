@@ -87,6 +87,9 @@ class Registry:
         for family in self.families.values():
             if key in family.lookalikes:
                 raise InputError(f"'{name}' is not a family here. {family.lookalikes[key]}")
+            if key in family.scipy:
+                call = family.scipy[key].replace("{", "").replace("}", "")
+                raise InputError(f"'{name}' is not a family here. SciPy's {key} is {call}.")
         broken = [plugin.name for plugin in self.plugins if plugin.error]
         advice = "`steinreg list` shows them all."
         if broken:

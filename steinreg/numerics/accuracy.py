@@ -11,6 +11,7 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
+from steinreg.arithmetic.doubled import doubled_arithmetic
 from steinreg.arithmetic.floats import float_arithmetic
 from steinreg.arithmetic.numeric import BITS_PER_DIGIT, Numeric
 from steinreg.core.errors import ComputationError, Unresolved
@@ -26,7 +27,9 @@ OwnDigits = Callable[[], int]
 FLOAT_DIGITS = 12
 _GOAL_MARGIN = 6
 _GUARD_BITS = 36
-_MOST_ATTEMPTS = 9
+_DOUBLED_GAIN = 28
+"""Pairs of floats are tried when floats fall short by fewer bits than this."""
+_MOST_ATTEMPTS = 10
 _MOST_BITS = 200_000
 _DIRECTED_SLACK = 1e-3
 """Rounding outwards may overshoot one unit by this share, or a bound of exactly ½ could never be settled."""
@@ -66,7 +69,7 @@ def escalate(attempt: Callable[[Numeric], T], own_digits: OwnDigits, *, floats: 
     """The result of the first arithmetic in which `attempt` does not raise `Unresolved`."""
     with working():
         m = FLOATS if floats else precise(_bits_for_subtleties(own_digits) + _GUARD_BITS)
-        for _ in range(_MOST_ATTEMPTS - 4):
+        for _ in range(_MOST_ATTEMPTS - 5):
             try:
                 return attempt(m)
             except Unresolved as error:
@@ -146,6 +149,8 @@ def _attempt(
 
 
 def _finer(m: Numeric, goal: int, good: float | None, own_digits: OwnDigits, zero_bits: int) -> Numeric:
+    if m.bits == FLOATS.bits and good is not None and good > goal - _DOUBLED_GAIN:
+        return doubled_arithmetic(goal + 8)
     if good is not None and good >= 1:
         shortfall = max(math.ceil(goal - good), 0) + 16
         bits = max(m.bits + shortfall + (16 if m.vectorised else m.bits // 8), goal + _GUARD_BITS + 8)

@@ -14,6 +14,7 @@ from steinreg.core.errors import ComputationError
 from steinreg.core.expression import is_infinite
 from steinreg.core.family import Number
 from steinreg.core.support import Span
+from steinreg.numerics.accuracy import FLOATS
 from steinreg.numerics.chart import Cell, Chart
 from steinreg.numerics.lattice import excess_of_sum, head_length, listing_limit, weighty_run
 from steinreg.numerics.panels import Batch, panels_between, refine
@@ -65,7 +66,7 @@ def _chart_tables(
 ) -> list[_Table]:
     found, left_out = survey(f, charts, m, reach, dominated=dominated)
     rule = clenshaw_curtis(m.depth_bits, m)
-    steepest = 3 if m.vectorised else m.bits // 12
+    steepest = 3 if m.bits == FLOATS.bits else m.bits // 12
 
     def tolerance(batch: Batch, _: float) -> Plain:
         # A tail is only as accurate as the panel's largest value allows, so steep panels are split too.
@@ -118,24 +119,37 @@ class _ChartTable(_Table):
         passed: Plain = np.searchsorted(self._highs, places)
         result = self._after[passed + 1] if outwards else self._before[passed]
         in_panel = np.append(self._lows, math.inf)[passed] <= places
-        for row in np.unique(passed[in_panel]).tolist():
-            here = in_panel & (passed == row)
-            rest = self._after[row + 2] if outwards else self._before[row]
-            result = m.placed(result, here, rest + self._within_panel(row, y[here], outwards))
+        if in_panel.any():
+            rows = passed[in_panel]
+            rest = self._after[rows + 2] if outwards else self._before[rows]
+            result = m.placed(result, in_panel, rest + self._within_panels(rows, y[in_panel], outwards))
         return m.reshape(m.where(np.isnan(places), math.nan, result), points.shape)
 
-    def _within_panel(self, row: int, y: Number, outwards: bool) -> Number:
-        m = self.m
-        low, high, batch, index = self._rows[row]
-        if row not in self._series:
-            self._series[row] = self.rule.antiderivative(batch.values[index])
-        middle, half = (Fraction(low) + Fraction(high)) / 2, (Fraction(high) - Fraction(low)) / 2
-        u = (y - m.number(middle)) / m.number(half)
+    def _within_panels(self, rows: Plain, y: Number, outwards: bool) -> Number:
+        m, (used, which) = self.m, np.unique(rows, return_inverse=True)
+        if new := [row for row in used.tolist() if row not in self._series]:
+            series = self.rule.antiderivative(self._values[new])
+            self._series.update({row: series[i] for i, row in enumerate(new)})
+        series = m.rearrange(lambda *parts: np.stack(parts), *(self._series[row] for row in used.tolist()))
+        middles, halves, slopes, truncations = (column[rows] for column in self._measures)
+        u = (y - middles) / halves
         basis = m.chebyshev(m.concatenate([u, 1 if outwards else -1]), self.rule.order + 2)
-        part = m.transform(self._series[row], basis[:, :-1] - basis[:, -1:])
-        slope = m.log2_bound(batch.values[index]).max()
-        return m.widen(
-            -part if outwards else part, np.logaddexp2(batch.truncation[index], slope + m.log2_error(u))
+        part = m.transform_each(series, which, basis[:, :-1] - basis[:, -1:])
+        return m.widen(-part if outwards else part, np.logaddexp2(truncations, slopes + m.log2_error(u)))
+
+    @cached_property
+    def _values(self) -> Number:
+        return self.m.rearrange(lambda *parts: np.stack(parts), *(b.values[i] for _, _, b, i in self._rows))
+
+    @cached_property
+    def _measures(self) -> tuple[Number, Number, Plain, Plain]:
+        """For each panel its middle and half-width, and log₂ of its largest value and of its error."""
+        ends = [(Fraction(low), Fraction(high)) for low, high, _, _ in self._rows]
+        return (
+            self.m.array([(low + high) / 2 for low, high in ends]),
+            self.m.array([(high - low) / 2 for low, high in ends]),
+            self.m.log2_bound(self._values).max(1),
+            np.array([batch.truncation[i] for _, _, batch, i in self._rows]),
         )
 
 

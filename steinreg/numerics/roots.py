@@ -26,11 +26,13 @@ _MOST_GRIDS = 2000
 class Switch:
     """A function whose sign matters, and what rides on it.
 
-    Mistaking the sign over a stretch dx costs about min(|signed|, 1) × 2^log2_weight × dx.
+    Mistaking the sign over a stretch dx costs about min(|signed|, 1) × 2^log2_weight × dx; or, if what rides on
+    it is not `stationary` at a root, the whole 2^log2_weight × dx.
     """
 
     signed: Integrand
     log2_weight: Callable[[Points], Plain]
+    stationary: bool = True
 
 
 @attrs.frozen
@@ -69,7 +71,8 @@ class Scouting:
         known = np.flatnonzero(sign)
         gaps = np.diff(y)
         stake = weight + np.log2(np.append(gaps, gaps[-1]))
-        stake += np.fmin(size if len(known) == len(y) else m.log2_bound(values), 0)
+        if self.switch.stationary:
+            stake += np.fmin(size if len(known) == len(y) else m.log2_bound(values), 0)
         if not inner:
             self.scale = max(self.scale, np.fmax.reduce(stake[known], initial=-math.inf))
         self._note_doubts(known, stake, inner)
@@ -113,7 +116,8 @@ class Scouting:
             suspect, changes = suspect & counted, changes & counted
         for i in np.flatnonzero(suspect).tolist():
             swing = min(max(abs(v[i]), abs(v[i + 1])) + bend[i], 2.0 ** min(scale, 1000))
-            stake = max(weight[i], weight[i + 1]) + math.log2(widths[i]) + math.log2(swing)
+            stake = max(weight[i], weight[i + 1]) + math.log2(widths[i])
+            stake += math.log2(swing) if self.switch.stationary else scale
             lost_in_noise = known[i + 1] - known[i] > 3 or (self.m.vectorised and widths[i] < 1e-11)
             if not stake > self.scale - self.depth - 4 or lost_in_noise or self.grids > _MOST_GRIDS:
                 self.doubt = max(self.doubt, stake)

@@ -10,7 +10,7 @@ import numpy as np
 
 from steinreg.arithmetic.numeric import Numeric, Plain
 from steinreg.core.family import Number
-from steinreg.numerics.accuracy import precise
+from steinreg.numerics.accuracy import FLOATS, precise
 
 _TAIL_COEFFICIENTS = 3
 
@@ -46,13 +46,18 @@ class ClenshawCurtis:
     def _to_coefficients(self) -> Plain:
         return self._polynomials(np.arange(self.order + 1)).T * self._halved_ends[:, None]
 
+    def coefficients(self, values: Number) -> Number:
+        """Chebyshev coefficients of the polynomial through each row of values."""
+        halves = self.m.array(self._halved_ends / 2)
+        return self.m.transform(values, self._to_coefficients) * (halves / self.order)
+
     def antiderivative(self, values: Number) -> Number:
-        """Chebyshev coefficients of an antiderivative of the polynomial through one row of values."""
-        m, order = self.m, self.order
-        # Leaving the first coefficient doubled makes one formula serve every degree.
-        c = m.transform(values, self._to_coefficients) / order
-        c = m.concatenate([c[:-1], c[-1] / 2, 0, 0])
-        return m.concatenate([0, (c[:-2] - c[2:]) / m.array(2.0 * np.arange(1, order + 2))])
+        """Chebyshev coefficients of an antiderivative of the polynomial through each row of values."""
+        m, c = self.m, self.coefficients(values)
+        zero = m.broadcast(0, (m.shape(c)[0], 1))
+        # Doubling the first coefficient makes one formula serve every degree.
+        c = m.concatenate([c[:, :1] * 2, c[:, 1:], zero, zero])
+        return m.concatenate([zero, (c[:, :-2] - c[:, 2:]) / m.array(2.0 * np.arange(1, self.order + 2))])
 
 
 @lru_cache(32)
@@ -62,14 +67,14 @@ def _clenshaw_curtis(order: int, m: Numeric) -> ClenshawCurtis:
 
 def clenshaw_curtis(depth: int, m: Numeric) -> ClenshawCurtis:
     """The rule that reaches `depth` bits with the fewest evaluations on typical panels."""
-    return _clenshaw_curtis(32 if m.vectorised else 4 * math.ceil(depth / 10 + 2), m)
+    return _clenshaw_curtis(32 if m.bits == FLOATS.bits else 4 * math.ceil(depth / 10 + 2), m)
 
 
 @lru_cache(128)
 def gauss_laguerre(count: int, m: Numeric) -> tuple[Number, Number]:
     """Nodes and weights for integrals against exp(−v) over v > 0."""
     nodes, weights = np.polynomial.laguerre.laggauss(count)
-    if m.vectorised:
+    if m.bits == FLOATS.bits:
         return m.array(nodes), m.array(weights)
     fine = precise(m.bits + 32)
     v = fine.array(nodes)
