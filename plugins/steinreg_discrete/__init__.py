@@ -15,6 +15,10 @@ def _poisson_factors(poisson: Poisson, m: sr.Arithmetic) -> sr.SteinFactors:
     )
 
 
+def _poisson_entropy(poisson: Poisson, m: sr.Arithmetic) -> sr.SteinFactors:
+    return sr.SteinFactors(entropy=1 / poisson.mu)
+
+
 @sr.hookimpl
 def steinreg_families() -> list[type[sr.Family]]:
     return sr.families_in(families)
@@ -42,4 +46,5 @@ def steinreg_shift(setting: sr.Setting) -> int | None:
 
 @sr.hookimpl
 def steinreg_stein_factor(family: sr.Family, setting: sr.Setting) -> sr.FactorFormula | None:
-    return _poisson_factors if type(family) is Poisson and setting == FORWARD else None
+    formulas = {"forward": _poisson_factors, "poisson": _poisson_entropy}
+    return formulas.get(setting.name) if type(family) is Poisson else None

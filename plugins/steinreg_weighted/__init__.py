@@ -1,7 +1,8 @@
-"""The `gaussian` setting: the derivative weighted by the standard normal law."""
+"""The `gaussian` setting: the derivative weighted by the standard normal law. And the bounds on entropy."""
 
 import steinreg as sr
 from steinreg import Arithmetic, Function, Number
+from steinreg_weighted.entropy import HSI, LOG_SOBOLEV, normal_entropy
 
 
 def _log_weight(x: Number, m: Arithmetic) -> Number:
@@ -37,3 +38,13 @@ def steinreg_adjoint(setting: sr.Setting) -> sr.Operator | None:
 @sr.hookimpl
 def steinreg_shift(setting: sr.Setting) -> int | None:
     return 0 if setting == GAUSSIAN else None
+
+
+@sr.hookimpl
+def steinreg_stein_factor(family: sr.Family, setting: sr.Setting) -> sr.FactorFormula | None:
+    return normal_entropy if family.name == "normal" and setting == GAUSSIAN else None
+
+
+@sr.hookimpl
+def steinreg_bounds() -> list[sr.BoundMethod]:
+    return [HSI, LOG_SOBOLEV]

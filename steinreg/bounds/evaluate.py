@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
+from steinreg.arithmetic.numeric import Numeric
+from steinreg.bounds.budget import allowance, check_time
 from steinreg.bounds.stein_pair import SteinPair
 from steinreg.core.errors import ComputationError, NotApplicable, shorten
+from steinreg.core.family import Number
 from steinreg.core.results import Bound, BoundMethod
 from steinreg.core.value import ZERO, Value
 from steinreg.numerics.accuracy import settle
@@ -44,11 +48,23 @@ def _value(method: BoundMethod, pair: SteinPair, metric: str, digits: int) -> Va
     if pair.pair.same:
         return ZERO
     upper = method.side == "upper"
-    return settle(
-        lambda m: method.compute(pair, metric, m),
-        digits,
-        pair.pair.own_digits,
-        rounding="up" if upper else "down",
-        # The laws differ, so no upper bound is 0.
-        is_zero=(lambda: False) if upper else None,
-    )
+    fitted, unit = pair.rescaled if method.targeted else (pair, 1)
+
+    def compute(m: Numeric) -> Number:
+        check_time()
+        bound = method.compute(fitted, metric, m)
+        return (
+            bound * m.number(unit)
+            if metric == "wasserstein" and unit != 1 and bound is not math.inf
+            else bound
+        )
+
+    with allowance(digits):
+        return settle(
+            compute,
+            digits,
+            pair.pair.own_digits,
+            rounding="up" if upper else "down",
+            # The laws differ, so no upper bound is 0.
+            is_zero=(lambda: False) if upper else None,
+        )

@@ -1,9 +1,11 @@
-"""The kernel bound: d ≤ E_q[|τ_p − τ_q|·G₁] + |m_p − m_q|·E_q[G₀].
+"""The kernel bounds: d ≤ E_q[|τ_p − τ_q|·G₁] + |m_p − m_q|·E_q[G₀].
 
 G₀ and G₁ are the envelopes of the solution of the target's standard Stein equation, and of its slope.
 """
 
 from __future__ import annotations
+
+from collections.abc import Callable
 
 from steinreg.arithmetic.numeric import Numeric
 from steinreg.bounds.stein_pair import SteinPair
@@ -16,10 +18,12 @@ from steinreg.numerics.points import Integrand, Points
 
 def kernel_bound(pair: SteinPair, metric: str, m: Numeric) -> Number:
     require_kernel_hypotheses(pair)
-    gap, support = kernel_gap(pair), pair.target.support
+    support = pair.target.support
 
     def term(points: Points) -> Number:
-        return points.m.abs(gap(points)) * slope_envelope(tail_ratios(pair.target, points), metric)
+        return points.m.abs(pair.kernel_gap(points)) * slope_envelope(
+            tail_ratios(pair.target, points), metric
+        )
 
     def lead(points: Points) -> Number:
         ratios = tail_ratios(pair.target, points)
@@ -27,33 +31,64 @@ def kernel_bound(pair: SteinPair, metric: str, m: Numeric) -> Number:
         return points.m.where(ratios.upper, near - far, far - near) / (near + far)
 
     inner = pair.shared_cells(support.low + pair.step, support.high - pair.step)
-    spread = pair.other.expect(term, m, inner, kinks=[gap, lead] if metric == "kolmogorov" else [gap])
-    drift = abs(pair.target.mean(m) - pair.other.mean(m))
-    if metric == "wasserstein" or m.log2_bound(drift) == float("-inf"):
-        return spread + drift
-    return spread + drift * _mean_value_envelope(pair, m)
+    spread = pair.expect(term, m, inner, kinks=[pair.kernel_gap] + [lead] * (metric == "kolmogorov"))
+    return spread + _drift_term(pair, metric, m, _mean_value_envelope)
+
+
+def uniform_bound(pair: SteinPair, metric: str, m: Numeric) -> Number:
+    """sup G₁ · E_q|τ_p − τ_q| + sup G₀ · |m_p − m_q|."""
+    require_kernel_hypotheses(pair)
+    support = pair.target.support
+
+    def slope(points: Points) -> Number:
+        return slope_envelope(tail_ratios(pair.target, points), metric)
+
+    spread = pair.factor_times(
+        lambda: pair.supremum(slope, m, support.low + pair.step, support.high - pair.step),
+        lambda: kernel_discrepancy(pair, m),
+        lambda: pair.vanishes(lambda m: pair.samples(pair.kernel_gap, m, pair.shared_cells())),
+    )
+    return spread + _drift_term(pair, metric, m, _largest_value_envelope)
+
+
+def classical_bound(pair: SteinPair, metric: str, m: Numeric) -> Number:
+    pair.require_setting()
+    pair, factors = pair.textbook("kernel", m)
+    require_kernel_hypotheses(pair)
+    spread = factors.kernel * kernel_discrepancy(pair, m)
+    if factors.mean is None:
+        pair.require_equal_means()
+        return spread
+    return spread + factors.mean * abs(pair.mean_gap(m))
 
 
 def require_kernel_hypotheses(pair: SteinPair) -> None:
-    _ = pair.operators
+    pair.require_setting()
     for law in (pair.target, pair.other):
         pair.require_unbroken(law)
         pair.require_mean(law)
     pair.require_nested()
 
 
-def kernel_gap(pair: SteinPair) -> Integrand:
-    """τ⁺_p − τ⁺_q, from the kernels of the pair's setting."""
-    operators = pair.operators
+@once_per_arithmetic
+def kernel_discrepancy(pair: SteinPair, m: Numeric) -> Number:
+    """E_q|τ⁺_p − τ⁺_q|."""
+    return pair.expect(lambda points: points.m.abs(pair.kernel_gap(points)), m, kinks=[pair.kernel_gap])
 
-    def gap(points: Points) -> Number:
-        m = points.m
-        difference = (pair.target_view.kernel(points) - pair.other_view.kernel(points)) * operators.gain(
-            points
-        )
-        return difference + pair.other.mean(m) - pair.target.mean(m) if operators.shift > 0 else difference
 
-    return gap
+def _drift_term(
+    pair: SteinPair, metric: str, m: Numeric, envelope: Callable[[SteinPair, Numeric], Number]
+) -> Number:
+    """|m_p − m_q| times the mean or the supremum of G₀."""
+    drift = abs(pair.mean_gap(m))
+    if metric == "wasserstein":
+        return drift
+    if not m.sign(drift):
+        # G₀ ≤ 1/K(x) for any x, which is all that a drift lost in its error needs.
+        balance = pair.target.balance(Points.at(pair.target.centre, m))
+        if m.good_bits(balance) > 2:
+            return m.widen(m.number(0), m.log2_bound(drift / balance))
+    return drift * envelope(pair, m)
 
 
 def slope_envelope(ratios: TailRatios, metric: str) -> Number:
@@ -90,7 +125,16 @@ def _mean_value_envelope(pair: SteinPair, m: Numeric) -> Number:
     def envelope(inclusive: bool) -> Integrand:
         return lambda points: value_envelope(tail_ratios(pair.target, points), inclusive=inclusive)
 
-    total = pair.other.expect(envelope(True), m, pair.shared_cells(support.low, support.high - pair.step))
+    total = pair.expect(envelope(True), m, pair.shared_cells(support.low, support.high - pair.step))
     if pair.step and not is_infinite(support.high):
-        total = total + pair.other.expect(envelope(False), m, pair.shared_cells(support.high, support.high))
+        total = total + pair.expect(envelope(False), m, pair.shared_cells(support.high, support.high))
     return total
+
+
+@once_per_arithmetic
+def _largest_value_envelope(pair: SteinPair, m: Numeric) -> Number:
+    def envelope(points: Points) -> Number:
+        return value_envelope(tail_ratios(pair.target, points))
+
+    support = pair.target.support
+    return pair.supremum(envelope, m, support.low, support.high - pair.step)

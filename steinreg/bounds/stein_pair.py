@@ -2,27 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
+import numpy as np
+
 from steinreg.arithmetic.numeric import Numeric
-from steinreg.core.errors import InputError, NotApplicable
-from steinreg.core.expression import Exact
+from steinreg.bounds.budget import metered
+from steinreg.bounds.jumps import Jump, possible_jumps
+from steinreg.core.errors import InputError, NotApplicable, Unresolved
+from steinreg.core.expression import Exact, is_infinite, spell
+from steinreg.core.factors import SteinFactors
 from steinreg.core.family import Number
 from steinreg.core.setting import Setting
+from steinreg.core.support import Span, ratio
 from steinreg.distances.metrics import distance_in
 from steinreg.distances.pair import Pair
+from steinreg.laws.affine_law import AffineLaw, moved_law
 from steinreg.laws.in_setting import InSetting, Operators
-from steinreg.laws.law import Law
+from steinreg.laws.law import Law, once_per_arithmetic
+from steinreg.numerics.accuracy import FLOATS, Divergent, precise, zero_test_bits
 from steinreg.numerics.chart import Cell
+from steinreg.numerics.integrate import integrate, weighted
+from steinreg.numerics.points import Integrand, Points, once_per_points
+from steinreg.numerics.supremum import supremum
+from steinreg.numerics.survey import probe_points
 
 
 class SteinPair:
-    """`target` is the law whose operator is used. Each `require_…` raises `NotApplicable` with the reason."""
+    """`target` is the law p whose operator is used, `other` is q, and r is q/p.
+
+    Each `require_…` raises `NotApplicable` with the reason. An integral that is infinite raises `Divergent`,
+    which makes the bound infinite unless it is caught.
+    """
 
     def __init__(self, pair: Pair, target: Law, setting: Setting | None = None) -> None:
-        self.pair, self.target, self._setting = pair, target, setting
+        self.pair, self.target, self.chosen_setting = pair, target, setting
         self.other = pair.q if target is pair.p else pair.p
+        self._in_settings: dict[str, SteinPair] = {}
+        self._cells: dict[tuple[Exact, Exact], Sequence[Cell]] = {}
 
     def distance(self, metric: str, m: Numeric) -> Number:
         """The true distance in another metric."""
@@ -38,12 +57,16 @@ class SteinPair:
         return self.pair.lattice.step
 
     @cached_property
+    def setting(self) -> Setting:
+        return self.chosen_setting or self.target.registry.standard_setting(self.step)
+
+    @cached_property
     def operators(self) -> Operators:
-        setting = self._setting or self.target.registry.standard_setting(self.step)
+        setting = self.setting
         try:
             operators = Operators(setting, self.target.registry)
         except InputError:
-            raise NotApplicable(f"no plugin supplies a setting with step {self.step}") from None
+            raise NotApplicable(f"no plugin supplies a setting with step {spell(self.step)}") from None
         lowest = min(self.target.support.low, self.other.support.low)
         if not setting.step == abs(operators.shift) == self.step or lowest < setting.low:
             raise NotApplicable(f"the setting {setting.name} does not fit these laws")
@@ -57,13 +80,180 @@ class SteinPair:
     def other_view(self) -> InSetting:
         return InSetting(self.other, self.operators)
 
-    def shared_cells(self, low: Exact, high: Exact) -> Sequence[Cell]:
+    def in_setting(self, setting: Setting) -> SteinPair:
+        """The same laws through the operators of another setting."""
+        if setting == self.setting:
+            return self
+        return self._in_settings.setdefault(setting.name, SteinPair(self.pair, self.target, setting))
+
+    def with_laws(self, target: Law, other: Law) -> SteinPair:
+        return SteinPair(Pair(target, other), target, self.chosen_setting)
+
+    @cached_property
+    def rescaled(self) -> tuple[SteinPair, Exact]:
+        """The pair on a lattice that the setting fits, and the length that one of its units stands for."""
+        lattice = self.pair.lattice
+        if lattice is None or (self.setting.step == lattice.step and self.setting.name != "plain"):
+            return self, 1
+        unit = ratio(lattice.step, (self.chosen_setting and self.chosen_setting.step) or 1)
+        return self._moved_back(lattice.origin, unit), unit
+
+    @cached_property
+    def unmoved(self) -> SteinPair:
+        """If the target is `affine(d, …)`, the pair with d as the target: tv and kl are the same for it."""
+        target = self.target
+        return self._moved_back(target.shift, target.scale) if isinstance(target, AffineLaw) else self
+
+    def _moved_back(self, shift: Exact, scale: Exact) -> SteinPair:
+        return self.with_laws(
+            *(moved_law(law, ratio(-shift, scale), ratio(1, scale)) for law in (self.target, self.other))
+        )
+
+    def textbook(self, factor: str, m: Numeric) -> tuple[SteinPair, SteinFactors]:
+        """The target's textbook factors, from the first setting that has this one; and the pair they refer to."""
+        pair = self.unmoved
+        for setting, formula in pair._factor_formulas:
+            factors = formula(pair.target.parameters(m), m)
+            if getattr(factors, factor) is not None:
+                return pair.in_setting(setting), factors
+        raise NotApplicable("no textbook constant is known for the target")
+
+    @cached_property
+    def _factor_formulas(self) -> list[tuple[Setting, Callable[..., SteinFactors]]]:
+        registry, family = self.target.registry, self.target.family
+        others = [s for s in registry.settings.values() if s.step == self.step and s != self.setting]
+        found = (
+            (s, registry.resolve("stein_factor", family=family, setting=s)) for s in [self.setting, *others]
+        )
+        return [(setting, formula) for setting, formula in found if formula is not None]
+
+    # Differences between the laws, at points where both have mass
+
+    @once_per_points
+    def score_gap(self, points: Points) -> Number:
+        """ρ_q − ρ_p."""
+        return self.other_view.score(points) - self.target_view.score(points)
+
+    @once_per_points
+    def ratio_change(self, points: Points) -> Number:
+        """r′/r; on a lattice p(y)·(r(y) − r(x))/q(x), with y the neighbour of x that the setting's D looks at."""
+        change = self.score_gap(points) / self.operators.gain(self.ahead(points))
+        return -change if self.operators.shift > 0 else change
+
+    def ahead(self, points: Points) -> Points:
+        return points.shifted(-self.operators.shift)
+
+    @once_per_points
+    def mass_ahead(self, points: Points) -> Number:
+        """p(y)/p(x), for that neighbour y."""
+        return points.m.exp(self.target.log_density(self.ahead(points)) - self.target.log_density(points))
+
+    def log_ratio(self, points: Points) -> Number:
+        return self.other.log_density(points) - self.target.log_density(points)
+
+    @once_per_points
+    def kernel_gap(self, points: Points) -> Number:
+        """τ_p − τ_q, turned from the setting's kernels into the plain ones: on a lattice, τ⁺."""
+        m, operators = points.m, self.operators
+        gap = (self.target_view.kernel(points) - self.other_view.kernel(points)) * operators.gain(points)
+        return gap - self.mean_gap(m) if operators.shift > 0 else gap
+
+    def mean_gap(self, m: Numeric) -> Number:
+        return self.target.mean(m) - self.other.mean(m)
+
+    @cached_property
+    def jumps(self) -> list[Jump]:
+        """The places inside the target's support where r may change in a way that the scores do not show."""
+        return possible_jumps(self.pair, self.target, self.other, self.step)
+
+    # Integrals and suprema
+
+    def shared_cells(self, low: Exact = -math.inf, high: Exact = math.inf) -> Sequence[Cell]:
         """The cells where both laws have mass, within [low, high]."""
-        return [
-            part
-            for cell in self.pair.shared_cells
-            if (part := cell if low <= cell.span.low and cell.span.high <= high else cell.part(low, high))
-        ]
+        if (low, high) not in self._cells:
+            self._cells[low, high] = cells_within(self.pair.shared_cells, low, high)
+        return self._cells[low, high]
+
+    @cached_property
+    def smooth_cells(self) -> Sequence[Cell]:
+        """The shared cells, less the lattice points beyond which either law has no mass."""
+        shift, supports = self.operators.shift, (self.target.support, self.other.support)
+        cells = []
+        for cell in self.pair.shared_cells:
+            span = cell.span
+            beyond = (span.low if shift > 0 else span.high) - shift
+            goes_on = not shift or is_infinite(beyond)
+            goes_on = goes_on or all(s.covers(Span(beyond, beyond, self.step, beyond)) for s in supports)
+            cells.append(cell if goes_on else cell.part(span.low + max(shift, 0), span.high + min(shift, 0)))
+        return [cell for cell in cells if cell]
+
+    def expect(
+        self, g: Integrand, m: Numeric, cells: Sequence[Cell] | None = None, kinks: Sequence[Integrand] = ()
+    ) -> Number:
+        """E_q g, by default over the shared cells. `kinks` change sign where g has a kink."""
+
+        def term(points: Points) -> Number:
+            return weighted(self.other.log_density(points), g(points), points.m)
+
+        return self.integrate(term, m, self.pair.shared_cells if cells is None else cells, kinks)
+
+    def integrate(
+        self, f: Integrand, m: Numeric, cells: Sequence[Cell], kinks: Sequence[Integrand] = ()
+    ) -> Number:
+        return integrate(metered(f), cells, m, kinks=[metered(kink) for kink in kinks])
+
+    @once_per_arithmetic
+    def fisher_information(self, m: Numeric) -> Number:
+        """E_q(ρ_q − ρ_p)²."""
+        return self.expect(lambda points: points.m.square(self.score_gap(points)), m)
+
+    def supremum(self, f: Integrand, m: Numeric, low: Exact, high: Exact) -> Number:
+        """sup f over the target's support within [low, high]; 0 if that is empty."""
+        cells = cells_within(self.target.cells, low, high)
+        return supremum(metered(f), cells, m) if cells else m.number(0)
+
+    def factor_times(
+        self, factor: Callable[[], Number], discrepancy: Callable[[], Number], is_zero: Callable[[], bool]
+    ) -> Number:
+        """A Stein factor times a discrepancy, with ∞ × 0 = 0."""
+        try:
+            size = factor()
+        except Divergent:
+            if is_zero():
+                return 0
+            raise
+        return size * discrepancy()
+
+    def vanishes(self, quantities: Callable[[Numeric], Number]) -> bool:
+        """Whether some numbers are all 0, at a precision far beyond the parameters' own digits."""
+        try:
+            if np.any(FLOATS.sign(quantities(FLOATS))):
+                return False
+        except Unresolved:
+            pass
+        m = precise(zero_test_bits(self.pair.own_digits) + 40)
+        values = quantities(m)
+        if np.any(m.sign(values)):
+            return False
+        if not np.any(m.log2_bound(values) < -m.bits / 3):
+            raise Unresolved("a hypothesis could not be checked")
+        return True
+
+    def samples(self, f: Integrand, m: Numeric, cells: Sequence[Cell]) -> Number:
+        """f at points all over the cells."""
+        found = [m.number(0)] * (not cells)
+        for cell in cells:
+            short = cell.span.step and cell.span.count < 50
+            probes = (probe_points(c, m.array(c.grid(0.5, 60)), m) for c in ([] if short else cell.charts))
+            found += [
+                points.full(f(points)) for points in ([Points.along(cell.span, m)] if short else probes)
+            ]
+        return m.concatenate(found)
+
+    # Hypotheses
+
+    def require_setting(self) -> None:
+        _ = self.operators
 
     def require_unbroken(self, law: Law) -> None:
         if law.support.has_gaps:
@@ -73,9 +263,38 @@ class SteinPair:
         if not law.has_moment(1):
             raise NotApplicable(f"{self._role(law)} has no finite mean")
 
+    def require_equal_means(self) -> None:
+        self.require_mean(self.target)
+        self.require_mean(self.other)
+        if not self.vanishes(self.mean_gap):
+            raise NotApplicable("the means differ")
+
     def require_nested(self) -> None:
         if self.pair.cells_only_of(self.other):
             raise NotApplicable("the other law has mass outside the target's support")
 
+    def require_no_jump(self) -> None:
+        """The scores show every change of r: it is continuous, or on a lattice never rises from 0."""
+        if (jump := self._first_jump) is not None:
+            what = "the other law's mass starts from 0" if self.step else "the ratio of the densities jumps"
+            raise NotApplicable(f"{what} at {spell(jump.place)}")
+
+    @cached_property
+    def _first_jump(self) -> Jump | None:
+        unseen = (j for j in self.jumps if not (self.step and j.occupied[self.operators.shift > 0]))
+        return next(filter(self.really_jumps, unseen), None)
+
+    def really_jumps(self, jump: Jump) -> bool:
+        try:
+            return bool(self.step) or not self.vanishes(jump.relative_height)
+        except Divergent:
+            return True
+
     def _role(self, law: Law) -> str:
         return "the target" if law is self.target else "the other law"
+
+
+def cells_within(cells: Sequence[Cell], low: Exact, high: Exact) -> list[Cell]:
+    """Cells that need no cut stay the same objects, and so keep the evaluations that they hold."""
+    parts = (c if low <= c.span.low and c.span.high <= high else c.part(low, high) for c in cells)
+    return [part for part in parts if part]

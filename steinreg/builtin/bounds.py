@@ -14,17 +14,35 @@ def _deferred(name: str) -> Callable[..., Any]:
     return lambda *arguments: resolve_name(f"steinreg.bounds.{name}")(*arguments)
 
 
+def _stein(name: str, metrics: tuple[str, ...], function: str, summary: str) -> BoundMethod:
+    return BoundMethod(name, metrics, _deferred(function), summary)
+
+
 def _relation(name: str, metric: str, side: Side, function: str, summary: str) -> BoundMethod:
     return BoundMethod(name, (metric,), _deferred(f"relations:{function}"), summary, side, targeted=False)
 
 
 METHODS = [
-    BoundMethod("score", _CDF_METRICS, _deferred("score:score_bound"), "from the difference of the scores"),
-    BoundMethod(
-        "kernel",
-        _CDF_METRICS,
-        _deferred("kernel:kernel_bound"),
-        "from the difference of the Stein kernels",
+    _stein("score", _CDF_METRICS, "score:score_bound", "from the difference of the scores"),
+    _stein("kernel", _CDF_METRICS, "kernel:kernel_bound", "from the difference of the Stein kernels"),
+    _stein("score-uniform", _CDF_METRICS, "score:uniform_bound", "Stein factor × score discrepancy"),
+    _stein("kernel-uniform", _CDF_METRICS, "kernel:uniform_bound", "Stein factor × kernel discrepancy"),
+    _stein("score-classical", ("tv",), "score:classical_bound", "textbook constant × score discrepancy"),
+    _stein("kernel-classical", ("tv",), "kernel:classical_bound", "textbook constant × kernel discrepancy"),
+    _stein(
+        "score-rounded",
+        _CDF_METRICS[1:],
+        "rounding:score_bound",
+        "score, with a density rounded to a lattice",
+    ),
+    _stein(
+        "kernel-rounded",
+        _CDF_METRICS[1:],
+        "rounding:kernel_bound",
+        "kernel, with a density rounded to a lattice",
+    ),
+    _stein(
+        "poincare", ("hellinger", "kl"), "poincare:poincare_bound", "from the target's Poincaré inequality"
     ),
     _relation("le-cam", "tv", "upper", "tv_by_le_cam", "hellinger·√(2 − hellinger²)"),
     _relation("root-tv", "hellinger", "upper", "hellinger_by_root_tv", "√tv"),

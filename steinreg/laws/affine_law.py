@@ -28,6 +28,12 @@ def affine_law(family: Family, base: Law, shift: Exact, scale: Exact) -> Law:
     return AffineLaw(family, base, shift, scale)
 
 
+def moved_law(law: Law, shift: Exact, scale: Exact) -> Law:
+    """The law of shift + scale·X; where that undoes an earlier move, the very law that was moved."""
+    moved = affine_law(law.registry.family("affine")(law.family, shift, scale), law, shift, scale)  # type: ignore[call-arg]
+    return moved.base if isinstance(moved, AffineLaw) and moved.shift == 0 and moved.scale == 1 else moved
+
+
 class AffineLaw(Law):
     def __init__(self, family: Family, base: Law, shift: Exact, scale: Exact) -> None:
         super().__init__(family, base.registry, moved_support(base.support, shift, scale))

@@ -20,14 +20,16 @@ _SLOW_CONVERGENCE_BITS = 4
 
 def limit(f: Integrand, knot: Exact, side: Span, m: Numeric) -> Number:
     """The limit of f at a finite end of the interval `side`. Raises `Divergent` if |f| grows without bound."""
-    closest = 560.0 if m.vectorised else 2.0 ** min(max(m.bits - m.goal - 12, 16), 60)
-    y = closest * np.array([0.25, 0.5, 1])
+    y, points = approach(knot, side, m)
+    return limit_along(y, points.full(f(points)), m)
+
+
+def approach(knot: Exact, side: Span, m: Numeric) -> tuple[Floats, Points]:
+    """Three points ever closer to a finite end of `side`, with their y for `limit_along`."""
+    closest = 600.0 if m.vectorised else 2.0 ** min(max(m.bits - m.goal - 12, 16), 60)
+    y = closest * np.array([0.36, 0.6, 1])
     length = 0 if is_infinite(side.low) or is_infinite(side.high) else log_magnitude(side.high - side.low)
-    points = Points(m, knot, m.exp(m.array(min(length, 0) - y)) * (1 if knot == side.low else -1), side)
-    values = points.full(f(points))
-    if not np.all(m.log2_bound(values) < math.inf):
-        raise Unresolved("a formula gave no finite value next to an edge")
-    return limit_along(y, values, m)
+    return y, Points(m, knot, m.exp(m.array(min(length, 0) - y)) * (1 if knot == side.low else -1), side)
 
 
 def limit_along(y: Floats, values: Number, m: Numeric) -> Number:
@@ -36,6 +38,8 @@ def limit_along(y: Floats, values: Number, m: Numeric) -> Number:
     A power of x is exponential in y, and a power of log x is a power of y. So the change per unit of log y
     dies away at least exponentially in log y if there is a limit.
     """
+    if not np.all(m.log2_bound(values) < math.inf):
+        raise Unresolved("a formula gave no finite value next to an edge")
     steps = values[-2:] - values[-3:-1]
     if not m.sign(steps[1]):
         since_halfway = values[-1] - values[min(int(np.searchsorted(y, y[-1] / 2)), len(y) - 2)]

@@ -1,0 +1,167 @@
+"""A law rounded to whole numbers: each gets the mass of the unit bin around it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from steinreg.arithmetic.numeric import Plain
+from steinreg.core.errors import ComputationError
+from steinreg.core.expression import Exact
+from steinreg.core.family import Family, Number
+from steinreg.core.reshape import HALF, rounded_support
+from steinreg.core.support import Span, Support
+from steinreg.laws.law import Law
+from steinreg.laws.point_law import PointLaw
+from steinreg.laws.tail_ratios import tail_ratios
+from steinreg.numerics.chart import Landmark
+from steinreg.numerics.points import Integrand, Points, once_per_points
+from steinreg.numerics.rules import clenshaw_curtis
+
+
+def rounded_law(family: Family, base: Law) -> Law:
+    support = rounded_support(base.support)
+    if support.low == support.high:
+        return PointLaw(family, base.registry, Support(support.spans[:1]))
+    return RoundedLaw(family, base, support)
+
+
+class RoundedLaw(Law):
+    def __init__(self, family: Family, base: Law, support: Support) -> None:
+        super().__init__(family, base.registry, support)
+        self.base = base
+
+    @cached_property
+    def landmarks(self) -> Sequence[Landmark]:
+        return [Landmark(mark.centre, max(mark.log_width, 0.0)) for mark in self.base.landmarks]
+
+    @property
+    def smooth(self) -> bool:
+        return not self.base.support.runs
+
+    @once_per_points
+    def _edge(self, points: Points, by: Exact) -> Points:
+        """The lower or the upper edge of each bin, with tails that stop short of it."""
+        hull = points.hull
+        if not self.smooth:
+            return points.shifted(by).just_before()
+        # Open, and wide enough for the formulas to be taken between the lattice points too.
+        reach = 0 if hull.is_atom else HALF / 2
+        return Points(
+            points.m, points.anchor + by, points.offset, Span(hull.low + by - reach, hull.high + by + reach)
+        )
+
+    def tail(self, points: Points, upper: bool) -> Number:
+        return self.base.tail(self._edge(points.floored(_INTEGERS), HALF), upper)
+
+    @once_per_points
+    def log_density(self, points: Points) -> Number:
+        if not points.hull.step or not _INTEGERS.covers(points.hull):
+            return points.full(-math.inf)
+        log = points.full(-math.inf)
+        for run in self.support.runs:
+            if (
+                run.low <= points.hull.high
+                and points.hull.low <= run.high
+                and (run.step == 1 or run.covers(points.hull.clipped(run.low, run.high) or run))
+            ):
+                found = points.between(run.low, run.high, self._log_mass, -math.inf, -math.inf, closed=True)
+                log = points.m.where(points.m.floats(log) == -math.inf, found, log)
+        return log
+
+    def _log_mass(self, points: Points) -> Number:
+        """From two tails; where they cancel, by quadrature; where they underflow, from their ratios to the density."""
+        m = points.m
+        right = m.floats(points.minus(self.base.centre)) > 0
+        log = points.full(math.nan)
+        for upper in (False, True):
+            log = _mended(
+                log, points, right == upper, lambda part, upper=upper: self._from_tails(part, upper)
+            )
+        if not self.smooth:
+            return log
+        for route in (self._by_quadrature, self._from_tail_ratios):
+            poor = ~(
+                m.log2_error(log) < np.fmax(m.log2(log), 2) - (m.bits - 7 if m.vectorised else m.bits - 20)
+            )
+            if np.any(poor):
+                log = _mended(log, points, poor & self._clear_of_knots(points), route)
+        return log
+
+    def _from_tails(self, points: Points, upper: bool) -> Number:
+        low, high = (self.base.tail(self._edge(points, by), upper) for by in (-HALF, HALF))
+        m, mass = points.m, low - high if upper else high - low
+        return m.where(m.sign(mass) > 0, m.log(mass), math.nan)
+
+    @cached_property
+    def _rough_places(self) -> list[Exact]:
+        spikes = [mark.rounded() for mark in self.base.landmarks if mark.log_width < -2]
+        return [*self.base.support.knots, *spikes]
+
+    def _clear_of_knots(self, points: Points) -> Plain:
+        m, clear = points.m, np.ones(points.shape, bool)
+        for place in self._rough_places:
+            clear &= abs(m.floats(points.minus(place))) > 0.51
+        return clear
+
+    def _inside(self, points: Points, offset: Number) -> Points:
+        """Places within bins that hold no knot, and so lie strictly inside the base law's support."""
+        hull, support = points.hull, self.base.support
+        return Points(
+            points.m,
+            points.anchor,
+            offset,
+            Span(max(hull.low - 1, support.low), min(hull.high + 1, support.high)),
+        )
+
+    def _by_quadrature(self, points: Points) -> Number:
+        m = points.m
+        rule = clenshaw_curtis(m.depth_bits * 2 // 3, m)
+        middle = self.base.log_density(self._inside(points, points.offset))
+        nodes = self._inside(points, m.reshape(points.offset[:, None] + rule.nodes / 2, (-1,)))
+        shift = m.sharp(middle)
+        mass, truncation = rule.apply(
+            m.exp(m.reshape(self.base.log_density(nodes), (-1, rule.order + 1)) - shift[:, None])
+        )
+        mass = m.widen(mass, truncation)
+        return m.where(m.good_bits(mass) > 8, m.log(mass / 2) + shift, math.nan)
+
+    def _from_tail_ratios(self, points: Points) -> Number:
+        m = points.m
+        edges = [self._inside(points, points.offset + side) for side in (-0.5, 0.5)]
+        ratios = [tail_ratios(self.base, edge) for edge in edges]
+        low, high = (self.base.log_density(r.points) + m.log(r.near) for r in ratios)
+        inner, outer = m.where(ratios[0].upper, low, high), m.where(ratios[0].upper, high, low)
+        share = -m.expm1(outer - inner)
+        # So far out that the two logarithms agree to all their digits, the inner one is the answer to within those.
+        log = m.where(
+            m.good_bits(share) > 2,
+            inner + m.log(share),
+            m.widen(inner, np.where(m.log2_error(inner) > 0, 10, math.inf)),
+        )
+        return m.where(ratios[0].upper == ratios[1].upper, log, math.nan)
+
+    def log_slope(self, points: Points) -> Number:
+        raise ComputationError("A rounded law has no density to differentiate.")
+
+    def tail_index(self) -> Exact | None:
+        return self.base.tail_index()
+
+    def has_moment(self, order: Exact) -> bool:
+        return self.base.has_moment(order)
+
+
+_INTEGERS = Span(-math.inf, math.inf, 1)
+
+
+def _mended(log: Number, points: Points, where: Plain, route: Integrand) -> Number:
+    """`log`, with the estimate of another route at the marked points wherever that is better."""
+    m = points.m
+    if not np.any(where):
+        return log
+    part = points[where]
+    found = route(part.moved(m.reshape(part.offset, (-1,))))
+    return m.better(log, m.placed(points.full(math.nan), where, found if points.shape else found[0]))
