@@ -1,11 +1,11 @@
-"""What the families on the whole line with a `loc` and a `scale` have in common."""
+"""What the families with a `loc` and a `scale` have in common."""
 
 import steinreg as sr
 from steinreg import Arithmetic, Number
 
 
 class LocationScale(sr.Family):
-    """A subclass gives the formulas of its standard member, in z = (x − loc)/scale. It is symmetric by default."""
+    """A subclass gives the formulas of its standard member, in z = (x − loc)/scale. By default it is symmetric."""
 
     __slots__ = ()
 

@@ -9,6 +9,12 @@ class Beta(sr.Family):
     """The beta law on (0, 1)."""
 
     name = "beta"
+    scipy = sr.scipy_names(
+        beta="beta(a={a}, b={b})",
+        arcsine="beta(a=1/2, b=1/2)",
+        powerlaw="beta(a={a}, b=1)",
+        rdist="affine(beta(a={c}/2, b={c}/2), shift=-1, scale=2)",
+    )
     examples = ("beta(a=2, b=3)", "beta(a=0.5, b=0.7)")
 
     a: Number = sr.parameter(sr.POSITIVE)

@@ -10,6 +10,7 @@ class Cauchy(LocationScale):
     """The Cauchy law, with median loc and half-width scale."""
 
     name = "cauchy"
+    scipy = sr.scipy_names(cauchy="cauchy(loc={loc}, scale={scale})")
     examples = ("cauchy(loc=0, scale=1)", "cauchy(loc=2, scale=0.3)")
 
     loc: Number = sr.parameter(sr.REAL, default=0)

@@ -11,6 +11,7 @@ class ChiSquared(GammaShaped):
 
     name = "chi_squared"
     aliases = ("chi2", "chisq")
+    scipy = sr.scipy_names(chi2="chi_squared(df={df})")
     examples = ("chi_squared(df=10)", "chi_squared(df=1)")
 
     df: Number = sr.parameter(sr.POSITIVE)

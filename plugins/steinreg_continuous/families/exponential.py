@@ -9,9 +9,8 @@ class Exponential(sr.Family):
     """The exponential law."""
 
     name = "exponential"
-    lookalikes = sr.lookalikes(
-        expon="SciPy's expon(scale=s) is exponential(scale=s).", exp="R's exp(r) is exponential(rate=r)."
-    )
+    lookalikes = sr.lookalikes(exp="R's exp(r) is exponential(rate=r).")
+    scipy = sr.scipy_names(expon="exponential(scale={scale})", truncexpon="truncate(exponential, high={b})")
     examples = ("exponential(scale=2)", "exponential(rate=3)")
 
     scale: Number = sr.parameter(sr.POSITIVE, default=1, reciprocal="rate")

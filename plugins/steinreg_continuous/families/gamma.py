@@ -42,6 +42,7 @@ class Gamma(GammaShaped):
     """The gamma law."""
 
     name = "gamma"
+    scipy = sr.scipy_names(gamma="gamma(shape={a}, scale={scale})", erlang="gamma(shape={a}, scale={scale})")
     examples = ("gamma(shape=3, scale=2)", "gamma(shape=0.5, rate=3)")
 
     shape: Number = sr.parameter(sr.POSITIVE)

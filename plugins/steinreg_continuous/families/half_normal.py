@@ -9,7 +9,7 @@ class HalfNormal(sr.Family):
     """The law of |X|, for X normal with mean 0 and standard deviation sigma."""
 
     name = "half_normal"
-    lookalikes = sr.lookalikes(halfnorm="SciPy's halfnorm(scale=s) is half_normal(sigma=s).")
+    scipy = sr.scipy_names(halfnorm="half_normal(sigma={scale})")
     examples = ("half_normal(sigma=1)", "half_normal(sigma=2.5)")
 
     sigma: Number = sr.parameter(sr.POSITIVE, default=1)

@@ -9,7 +9,7 @@ class InverseGamma(sr.Family):
     """The law of scale/X, for X gamma with this shape."""
 
     name = "inverse_gamma"
-    lookalikes = sr.lookalikes(invgamma="SciPy's invgamma(a, scale=s) is inverse_gamma(shape=a, scale=s).")
+    scipy = sr.scipy_names(invgamma="inverse_gamma(shape={a}, scale={scale})")
     examples = ("inverse_gamma(shape=3, scale=2)", "inverse_gamma(shape=7.5, scale=0.4)")
 
     shape: Number = sr.parameter(sr.POSITIVE)

@@ -10,6 +10,7 @@ class Laplace(LocationScale):
     """The double exponential law."""
 
     name = "laplace"
+    scipy = sr.scipy_names(laplace="laplace(loc={loc}, scale={scale})")
     examples = ("laplace(loc=0, scale=1)", "laplace(loc=0.3, scale=0.7)")
 
     loc: Number = sr.parameter(sr.REAL, default=0)

@@ -11,6 +11,7 @@ class Logistic(LocationScale):
 
     name = "logistic"
     aliases = ("logis",)
+    scipy = sr.scipy_names(logistic="logistic(loc={loc}, scale={scale})")
     examples = ("logistic(loc=0, scale=1)", "logistic(loc=1, scale=0.55)")
 
     loc: Number = sr.parameter(sr.REAL, default=0)

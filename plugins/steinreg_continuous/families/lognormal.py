@@ -10,7 +10,9 @@ class Lognormal(sr.Family):
 
     name = "lognormal"
     aliases = ("lnorm",)
-    lookalikes = sr.lookalikes(lognorm="SciPy's lognorm(s, scale=c) is lognormal(mu=log(c), sigma=s).")
+    scipy = sr.scipy_names(
+        lognorm="lognormal(mu=log({scale}), sigma={s})", gibrat="lognormal(mu=log({scale}), sigma=1)"
+    )
     examples = ("lognormal(mu=0, sigma=1)", "lognormal(mu=1.6, sigma=0.55)")
 
     mu: Number = sr.parameter(sr.REAL, default=0)

@@ -10,6 +10,9 @@ class Normal(sr.Family):
 
     name = "normal"
     aliases = ("norm", "gaussian")
+    scipy = sr.scipy_names(
+        norm="normal(mu={loc}, sigma={scale})", truncnorm="truncate(normal, low={a}, high={b})"
+    )
     examples = ("normal(mu=0, sigma=1)", "normal(mu=-3, sigma=0.2)")
 
     mu: Number = sr.parameter(sr.REAL, default=0)

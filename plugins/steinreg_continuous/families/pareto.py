@@ -9,6 +9,9 @@ class Pareto(sr.Family):
     """The Pareto law on x ≥ scale, with upper tail (scale/x)^shape."""
 
     name = "pareto"
+    scipy = sr.scipy_names(
+        pareto="pareto(shape={b}, scale={scale})", truncpareto="truncate(pareto(shape={b}), high={c})"
+    )
     examples = ("pareto(shape=3, scale=1)", "pareto(shape=4.5, scale=0.3)")
 
     shape: Number = sr.parameter(sr.POSITIVE)

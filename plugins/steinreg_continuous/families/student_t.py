@@ -11,6 +11,7 @@ class StudentT(LocationScale):
 
     name = "student_t"
     aliases = ("t", "student")
+    scipy = sr.scipy_names(t="student_t(df={df}, loc={loc}, scale={scale})")
     examples = ("student_t(df=5)", "student_t(df=2.5, loc=1, scale=3)")
 
     df: Number = sr.parameter(sr.POSITIVE)

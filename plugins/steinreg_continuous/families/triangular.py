@@ -9,9 +9,7 @@ class Triangular(sr.Family):
     """The triangular law from low to high, with its peak at mode."""
 
     name = "triangular"
-    lookalikes = sr.lookalikes(
-        triang="SciPy's triang(c, a, w) is triangular(low=a, mode=a + c*w, high=a + w)."
-    )
+    scipy = sr.scipy_names(triang="triangular(low={loc}, mode={loc} + {c}*{scale}, high={loc} + {scale})")
     examples = ("triangular(low=0, mode=0.3, high=1)", "triangular(low=-2, mode=1, high=1)")
 
     low: Number = sr.parameter(sr.REAL)

@@ -10,6 +10,7 @@ class Uniform(sr.Family):
 
     name = "uniform"
     aliases = ("unif",)
+    scipy = sr.scipy_names(uniform="uniform(low={loc}, high={loc} + {scale})")
     examples = ("uniform(low=0, high=1)", "uniform(low=-1.7, high=0.3)")
 
     low: Number = sr.parameter(sr.REAL, default=0)

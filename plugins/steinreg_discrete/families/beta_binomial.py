@@ -4,17 +4,14 @@ import steinreg as sr
 from steinreg import Arithmetic, Number
 
 
-@attrs.frozen
-class BetaBinomial(sr.Family):
-    """The number of successes in n trials whose common probability is drawn from beta(a, b)."""
+class BetaBinomialShaped(sr.Family):
+    """The beta-binomial law's formulas, for any family that has an `n`, an `a` and a `b`."""
 
-    name = "beta_binomial"
-    aliases = ("betabinom",)
-    examples = ("beta_binomial(n=12, a=2, b=3.5)", "beta_binomial(n=30, a=0.5, b=0.4)")
+    __slots__ = ()
 
-    n: Number = sr.parameter(sr.COUNT)
-    a: Number = sr.parameter(sr.POSITIVE)
-    b: Number = sr.parameter(sr.POSITIVE)
+    n: Number
+    a: Number
+    b: Number
 
     def support(self) -> sr.Support:
         return sr.integers(0, self.n)
@@ -36,3 +33,17 @@ class BetaBinomial(sr.Family):
         return self.mean(m) * self.b / total * (total + self.n) / (total + 1)
 
     bulk = sr.mean_and_deviation
+
+
+@attrs.frozen
+class BetaBinomial(BetaBinomialShaped):
+    """The number of successes in n trials whose common probability is drawn from beta(a, b)."""
+
+    name = "beta_binomial"
+    aliases = ("betabinom",)
+    scipy = sr.scipy_names(betabinom="beta_binomial(n={n}, a={a}, b={b})")
+    examples = ("beta_binomial(n=12, a=2, b=3.5)", "beta_binomial(n=30, a=0.5, b=0.4)")
+
+    n: Number = sr.parameter(sr.COUNT)
+    a: Number = sr.parameter(sr.POSITIVE)
+    b: Number = sr.parameter(sr.POSITIVE)

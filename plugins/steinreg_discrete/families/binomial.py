@@ -45,6 +45,7 @@ class Binomial(BinomialShaped):
 
     name = "binomial"
     aliases = ("binom",)
+    scipy = sr.scipy_names(binom="binomial(n={n}, p={p})")
     examples = ("binomial(n=10, p=0.4)", "binomial(n=100, p=0.03)")
 
     n: Number = sr.parameter(sr.COUNT)

@@ -9,9 +9,7 @@ class DiscreteUniform(sr.Family):
     """Equal mass on the whole numbers from low to high, both included."""
 
     name = "discrete_uniform"
-    lookalikes = sr.lookalikes(
-        randint="SciPy's randint(a, b) leaves out b: it is discrete_uniform(a, b - 1)."
-    )
+    scipy = sr.scipy_names(randint="discrete_uniform(low={low}, high={high} - 1)")
     examples = ("discrete_uniform(low=1, high=6)", "discrete_uniform(low=-7, high=20)")
 
     low: Number = sr.parameter(sr.INTEGER)

@@ -12,6 +12,7 @@ class Geometric(sr.Family):
     lookalikes = sr.lookalikes(
         geom="SciPy's geom(p) is geometric(p), which counts trials; R's is negative_binomial(1, p), which counts failures."
     )
+    scipy = sr.scipy_names(geom="geometric(p={p})")
     examples = ("geometric(p=0.3)", "geometric(p=0.9)")
 
     p: Number = sr.parameter(sr.Range(0, 1, closed_high=True))

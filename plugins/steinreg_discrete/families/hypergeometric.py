@@ -13,6 +13,7 @@ class Hypergeometric(sr.Family):
     lookalikes = sr.lookalikes(
         hyper="R's hyper(m, n, k) is hypergeometric(population=m + n, successes=m, draws=k)."
     )
+    scipy = sr.scipy_names(hypergeom="hypergeometric(population={M}, successes={n}, draws={N})")
     examples = ("hypergeometric(population=50, successes=20, draws=10)", "hypergeometric(20, 15, 12)")
 
     population: Number = sr.parameter(sr.COUNT)

@@ -10,6 +10,11 @@ class NegativeBinomial(sr.Family):
 
     name = "negative_binomial"
     aliases = ("nbinom",)
+    scipy = sr.scipy_names(
+        nbinom="negative_binomial(n={n}, p={p})",
+        planck="negative_binomial(n=1, p=1 - exp(-{lambda_}))",
+        boltzmann="truncate(negative_binomial(n=1, p=1 - exp(-{lambda_})), high={N} - 1)",
+    )
     examples = ("negative_binomial(n=6, p=0.6)", "negative_binomial(n=0.5, p=0.2)")
 
     n: Number = sr.parameter(sr.POSITIVE)

@@ -10,6 +10,7 @@ class Poisson(sr.Family):
 
     name = "poisson"
     aliases = ("pois",)
+    scipy = sr.scipy_names(poisson="poisson(mu={mu})")
     examples = ("poisson(mu=3)", "poisson(mu=40.5)")
 
     mu: Number = sr.parameter(sr.NON_NEGATIVE)

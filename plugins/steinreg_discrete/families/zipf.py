@@ -9,6 +9,7 @@ class Zipf(sr.Family):
     """The zeta law on 1, 2, …, with mass proportional to x^−a."""
 
     name = "zipf"
+    scipy = sr.scipy_names(zipf="zipf(a={a})", zipfian="truncate(zipf(a={a}), high={n})")
     examples = ("zipf(a=4.5)", "zipf(a=2.5)")
 
     a: Number = sr.parameter(sr.Range(1))
