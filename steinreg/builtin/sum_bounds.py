@@ -1,0 +1,35 @@
+"""The bound methods for sums. Each is listed only beside the kind of pair that it is made for."""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+from typing import Any
+
+from steinreg.core.results import BoundMethod, Side
+from steinreg.core.summands import summands_of
+
+
+def _deferred(name: str) -> Callable[..., Any]:
+    return lambda *arguments: resolve_name(f"steinreg.sums.{name}")(*arguments)
+
+
+def _sum_and_normal(pair: Any) -> bool:
+    return summands_of(pair.other.family) is not None and _deferred("normal_bounds:has_normal_target")(pair)
+
+
+def _normal(name: str, metrics: tuple[str, ...], side: Side, summary: str) -> BoundMethod:
+    return BoundMethod(
+        name, metrics, _deferred(f"normal_bounds:{side}_bound"), summary, side, concerns=_sum_and_normal
+    )
+
+
+METHODS = [
+    _normal("zero-bias", ("wasserstein",), "upper", "a sum and a normal: from the terms' zero-bias laws"),
+    _normal("sum-kernel", ("tv", "hellinger"), "upper", "a sum and a normal: from the terms' Stein kernels"),
+    _normal("berry-esseen", ("kolmogorov",), "upper", "a sum and a normal: from the terms' third moments"),
+    _normal(
+        "mismatch",
+        ("tv", "kolmogorov", "wasserstein"),
+        "lower",
+        "a sum and a normal: from the difference in mean and variance",
+    ),
+]

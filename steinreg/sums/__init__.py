@@ -1,0 +1,1 @@
+"""Sums of independent terms, and counts of rare events."""

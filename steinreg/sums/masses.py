@@ -1,0 +1,150 @@
+"""The masses of a sum of lattice terms, tabulated as deep into the tails as each arithmetic needs."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from steinreg.arithmetic.numeric import Numeric, Plain
+from steinreg.core.errors import OutOfReach, Unresolved, shorten
+from steinreg.core.expression import Exact, log_magnitude, rational
+from steinreg.core.family import Number
+from steinreg.core.support import Span, ratio
+from steinreg.laws.law import Law
+from steinreg.numerics.accuracy import FLOATS, OwnDigits, escalate, precise
+from steinreg.numerics.chart import Landmark
+from steinreg.numerics.lattice import weighty_run
+from steinreg.numerics.points import Points
+from steinreg.sums.convolution import Table, check_size, convolved
+from steinreg.sums.terms import Term, Terms
+
+_LEAST_BITS = 104
+"""Floats and pairs of floats share one table."""
+_SPARE_BITS = 24
+_LEVEL_BITS = 16
+_LISTED = 128
+_LOG_2 = math.log(2)
+
+
+class Masses:
+    def __init__(self, terms: Terms, lattice: Span, own_digits: OwnDigits) -> None:
+        self.terms, self.step = terms, lattice.step
+        if heavy := terms.without_moment(8):
+            raise OutOfReach(
+                f"The law of this sum is out of reach: {shorten(heavy.family)} has a heavy tail."
+            )
+        self._log2_spread = escalate(self._log2_deviation, own_digits)
+        self._origin = terms.shift + sum(term.count * term.scale * _origin(term.law) for term in terms.terms)
+        self._tables: dict[int, tuple[Table, float]] = {}
+
+    def _log2_deviation(self, m: Numeric) -> float:
+        return float(m.log2_bound(self.terms.variance(m) / m.number(self.step) ** 2)) / 2
+
+    def _table(self, m: Numeric) -> tuple[Table, float]:
+        """The table, and log₂ of the relative error that it inherits from the terms."""
+        wanted = max(m.bits, _LEAST_BITS)
+        bits = min((bits for bits in self._tables if bits >= wanted), default=wanted)
+        if bits not in self._tables:
+            terms = self.terms.terms
+            spare = sum(term.count for term in terms).bit_length() + _SPARE_BITS
+            depth = 3 * bits + spare
+            # A bell reaches 2^−depth at 1.18·√depth deviations.
+            check_size(2 ** min(self._log2_spread, 64) * 2.4 * math.sqrt(depth), depth)
+            leaves = [self._leaf(term, precise(bits + spare), depth) for term in terms]
+            errors = [error + math.log2(term.count) for (_, error), term in zip(leaves, terms, strict=True)]
+            table = convolved([(leaf, term.count) for (leaf, _), term in zip(leaves, terms, strict=True)])
+            self._tables[bits] = table, float(np.logaddexp2.reduce(errors)) + 1
+        return self._tables[bits]
+
+    def _leaf(self, term: Term, m: Numeric, depth: int) -> tuple[Table, float]:
+        """One term's table, and log₂ of its relative error."""
+        atoms, log2_left_out = _atoms(term.law, m, depth)
+        stretch, origin = ratio(term.scale, self.step), _origin(term.law)
+        places = [round(rational((x - origin) * stretch)) for x, _ in atoms]
+        start = min(places)
+        check_size(max(places) - start, depth)
+        masses, error = np.zeros(max(places) - start + 1, object), -math.inf
+        for place, (_, mass) in zip(places, atoms, strict=True):
+            if m.log2_bound(mass) >= -depth - 1:
+                if (good := float(m.good_bits(mass))) < _SPARE_BITS:
+                    raise Unresolved("a mass of a term was lost in rounding")
+                top, bottom = m.fraction(mass).as_integer_ratio()
+                masses[place - start], error = (top << depth) // bottom, max(error, -good)
+        return Table(start, masses, depth, len(atoms) + math.ceil(2 ** (log2_left_out + depth))), error
+
+    def log_at(self, points: Points) -> Number:
+        """The log of the mass, at points of the support."""
+        m = points.m
+        table, log2_relative = self._table(m)
+        steps = m.reshape(points.minus(self._origin + table.start * self.step) / m.number(self.step), (-1,))
+        index = np.rint(m.floats(steps))
+        inside = (index >= 0) & (index < len(table.masses))
+        if np.any(inside & ~(m.log2_error(steps) < -2)):
+            raise Unresolved("a point of a lattice could not be told from its neighbours")
+        units = np.where(inside, table.masses[np.where(inside, index, 0).astype(int)], 0)
+        least = table.lost.bit_length() + 8
+        # Of a mass below the table's reach only that is known. Its log is given without a good digit, so that
+        # whatever depends on more than its smallness asks for a deeper table.
+        log2_ceiling = least - table.depth - 4 * np.maximum(np.where(inside, 0, m.log2(steps)), 0)
+        log = m.widen(m.array(log2_ceiling * _LOG_2), np.log2(abs(log2_ceiling)) - 5)
+        if np.any(known := units >> least > 0):
+            mass = _as_numbers(units[known], m) * m.array(np.array(2.0)) ** -table.depth
+            error = np.logaddexp2(log2_relative, math.log2(table.lost) - table.depth - m.log2(mass))
+            log = m.placed(log, known, m.widen(m.log(mass), error))
+        return m.reshape(log, points.shape)
+
+    def landmarks(self) -> list[Landmark]:
+        """The bulk; and if there are several humps, the outermost point at which each height is reached."""
+        table, _ = escalate(self._table, lambda: 0)
+        masses, log_step = table.masses, log_magnitude(self.step)
+        mode = int(np.argmax(masses))
+        widths = {mode: log_step + max(self._log2_spread, 0) * _LOG_2}
+        levels = np.array([mass.bit_length() for mass in masses])
+        envelope = np.minimum(np.maximum.accumulate(levels), np.maximum.accumulate(levels[::-1])[::-1])
+        if np.any(envelope > levels + 1):
+            edges = np.flatnonzero(np.diff(envelope // _LEVEL_BITS, prepend=0, append=0))
+            widths = dict.fromkeys((edges - (edges > mode)).tolist(), log_step) | widths
+        first = rational(self._origin) + table.start * rational(self.step)
+        return [Landmark(first + k * rational(self.step), width) for k, width in sorted(widths.items())]
+
+
+def _origin(law: Law) -> Exact:
+    run = law.support.runs[0]
+    return run.low if run.is_atom else run.origin
+
+
+def _atoms(law: Law, m: Numeric, depth: int) -> tuple[list[tuple[Exact, Number]], float]:
+    """The points that hold all but about 2^−depth of the mass, with their masses; and log₂ of the rest."""
+    if (chances := two_point_masses(law, m)) is not None:
+        return list(zip((law.support.low, law.support.high), chances, strict=True)), -math.inf
+    atoms: list[tuple[Exact, Number]] = []
+    left_out = -math.inf
+    for cell in law.cells:
+        span: Span | None = cell.span
+        if cell.span.count > _LISTED:
+            span, rest = weighty_run(law.density, cell, m, depth, dominated=True, least=0)
+            left_out = np.logaddexp2(left_out, rest)
+        if span is not None:
+            check_size(span.count, depth)
+            points = Points.along(span, m)
+            atoms += [(span.low + k * span.step, x) for k, x in enumerate(points.full(law.density(points)))]
+    return atoms, left_out
+
+
+def two_point_masses(law: Law, m: Numeric) -> tuple[Number, Number] | None:
+    """The masses at the lower and the upper point of a law with two points, which its mean determines."""
+    support = law.support
+    if support.intervals or len(support.runs) > 2 or sum(run.count for run in support.runs) != 2:
+        return None
+    low, high, mean = m.number(support.low), m.number(support.high), law.mean(m)
+    return (high - mean) / (high - low), (mean - low) / (high - low)
+
+
+def _as_numbers(whole: Plain, m: Numeric) -> Number:
+    if not m.vectorised:
+        return m.array(whole)
+    leading = whole.astype(float)
+    if m.bits == FLOATS.bits:
+        return m.array(leading)
+    return m.array(leading) + m.array((whole - np.frompyfunc(int, 1, 1)(leading)).astype(float))

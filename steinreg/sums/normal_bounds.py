@@ -1,0 +1,125 @@
+"""Bounds on the distance from a sum of independent terms to a normal law.
+
+Each bounds the distance to the normal law with the sum's own mean and variance. The triangle inequality then
+brings in the distance from that law to the target.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from steinreg.arithmetic.numeric import Numeric
+from steinreg.bounds.stein_pair import SteinPair
+from steinreg.core.errors import NotApplicable, shorten
+from steinreg.core.family import Number
+from steinreg.distances.metrics import distance_in
+from steinreg.distances.pair import Pair
+from steinreg.laws.law import Law, once_per_arithmetic
+from steinreg.laws.tail_ratios import tail_ratios
+from steinreg.numerics.points import Points
+from steinreg.sums.masses import two_point_masses
+from steinreg.sums.terms import Terms, is_limit, terms_of, variance_of
+from steinreg.sums.two_normals import between_normals
+
+_MOMENTS = {2: "variance", 3: "third moment", 4: "fourth moment"}
+
+
+def has_normal_target(pair: SteinPair) -> bool:
+    return is_limit(pair.target, "central")
+
+
+def upper_bound(pair: SteinPair, metric: str, m: Numeric) -> Number:
+    if metric == "hellinger":
+        return m.sqrt(upper_bound(pair, "tv", m))
+    return _TO_OWN_NORMAL[metric](terms_of(pair.other), m) + _mismatch(pair, metric, m)
+
+
+def lower_bound(pair: SteinPair, metric: str, m: Numeric) -> Number:
+    """What is left of the mismatch. Total variation is at least the Kolmogorov distance."""
+    terms = terms_of(pair.other)
+    if metric == "tv" and _why_no_kernel(terms):
+        metric = "kolmogorov"
+    left = -_TO_OWN_NORMAL[metric](terms, m) + _mismatch(pair, metric, m)
+    return 0 if m.sign(left) < 0 else left
+
+
+def _mismatch(pair: SteinPair, metric: str, m: Numeric) -> Number:
+    terms, normal = terms_of(pair.other), pair.target
+    deviations = m.sqrt(terms.variance(m)), m.sqrt(normal.variance(m))
+    return between_normals(metric, normal.mean(m) - terms.mean(m), *deviations, m)
+
+
+def _zero_bias(terms: Terms, m: Numeric) -> Number:
+    _require(_why_no_moment(terms, 3))
+    return 2 * terms.total(_zero_bias_cost, 3, m) / terms.variance(m)
+
+
+def _kernel(terms: Terms, m: Numeric) -> Number:
+    _require(_why_no_kernel(terms))
+    return m.sqrt(terms.total(_kernel_variance, 4, m)) / terms.variance(m)
+
+
+def _berry_esseen(terms: Terms, m: Numeric) -> Number:
+    """With Shevtsova's constant, 0.56."""
+    _require(_why_no_moment(terms, 3))
+    return 14 * terms.total(_third_moment, 3, m) / m.sqrt(terms.variance(m)) ** 3 / 25
+
+
+_TO_OWN_NORMAL: dict[str, Callable[[Terms, Numeric], Number]] = {
+    "wasserstein": _zero_bias,
+    "tv": _kernel,
+    "kolmogorov": _berry_esseen,
+}
+
+
+def _require(objection: str | None) -> None:
+    if objection:
+        raise NotApplicable(objection)
+
+
+def _why_no_moment(terms: Terms, order: int) -> str | None:
+    if not terms.terms:
+        return "the sum is a constant"
+    for needed in range(2, order + 1):
+        if law := terms.without_moment(needed):
+            return f"the term {shorten(law.family)} has no finite {_MOMENTS[needed]}"
+    return None
+
+
+def _why_no_kernel(terms: Terms) -> str | None:
+    """The kernel has a finite variance only if the fourth moment is finite."""
+    for term in terms.terms:
+        if term.law.support.runs or term.law.support.has_gaps:
+            fault = "has no density" if term.law.support.runs else "has gaps in its support"
+            return f"the term {shorten(term.law.family)} {fault}"
+    return _why_no_moment(terms, 4)
+
+
+@once_per_arithmetic
+def _third_moment(law: Law, m: Numeric) -> Number:
+    """E|X − mean|³."""
+    if (masses := two_point_masses(law, m)) is not None:
+        p, q = masses
+        return p * q * (m.square(p) + m.square(q)) * m.number(law.support.high - law.support.low) ** 3
+    return law.expect(lambda points: points.m.abs(law.from_mean(points)) ** 3, m, kinks=[law.from_mean])
+
+
+@once_per_arithmetic
+def _kernel_variance(law: Law, m: Numeric) -> Number:
+    def squared_excess(points: Points) -> Number:
+        kernel = tail_ratios(law, points).balance(inclusive=True)
+        return points.m.square(kernel - variance_of(law, points.m))
+
+    return m.number(0) if is_limit(law, "central") else law.expect(squared_excess, m)
+
+
+@once_per_arithmetic
+def _zero_bias_cost(law: Law, m: Numeric) -> Number:
+    """The variance times the Wasserstein distance from the centred law to its zero-bias law."""
+    if two_point_masses(law, m) is not None:
+        return _third_moment(law, m) / 2
+    if is_limit(law, "central"):
+        return m.number(0)
+    from steinreg.laws.zero_bias_law import zero_bias_law
+
+    return variance_of(law, m) * distance_in(Pair(law, zero_bias_law(law.family, law)), m, "wasserstein")
