@@ -1,0 +1,1 @@
+"""Formulas, from the same family code as the numbers. They need SymPy."""
