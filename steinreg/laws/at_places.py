@@ -24,7 +24,8 @@ _WORTH_A_TABLE = 100
 
 def quickest(law: Law, count: int, m: Numeric) -> Law:
     """The law to evaluate at `count` places. Beyond floats, special functions soon cost more than a table."""
-    if count < _WORTH_A_TABLE or m.bits == FLOATS.bits or law.support.runs:
+    tabulable = not law.support.runs or (law.support.lattice is not None and law.smooth)
+    if not tabulable or m.bits == FLOATS.bits or (count < _WORTH_A_TABLE and not m.vectorised):
         return law
     return vars(law).setdefault("_bare", BareLaw(law))  # type: ignore[no-any-return]
 

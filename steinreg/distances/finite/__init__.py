@@ -8,6 +8,7 @@ from functools import cached_property
 
 from steinreg.arithmetic.doubled import carried, doubled_arithmetic
 from steinreg.arithmetic.numeric import Numeric
+from steinreg.core.errors import ComputationError, Unresolved
 from steinreg.core.expression import Expression
 from steinreg.core.family import Number
 from steinreg.distances.finite.area import area_between
@@ -17,10 +18,15 @@ from steinreg.distances.finite.two_samples import TwoSamples
 from steinreg.laws.at_places import atoms_among
 from steinreg.laws.atoms import Atoms
 from steinreg.laws.finite_law import FiniteLaw
-from steinreg.laws.law import Law
+from steinreg.laws.law import Law, once_per_arithmetic
+from steinreg.numerics.accuracy import FLOATS
 
 _LARGE_SAMPLE = 1000
-_WITHIN_REACH_OF_PAIRS = 112
+_PAIRS = doubled_arithmetic(84)
+_SPARE_BITS = 8
+"""About how much of an arithmetic's goal is margin."""
+
+Metric = Callable[[Atoms, Law, Numeric], Number]
 
 
 def finite_pair(p: Law, q: Law) -> SampleAndLaw | TwoSamples | None:
@@ -59,9 +65,19 @@ class SampleAndLaw(SharedAtoms):
     def wasserstein(self, m: Numeric) -> Number:
         return self._vectorised(area_between, m) if self._law.has_moment(1) else math.inf
 
-    def _vectorised(self, metric: Callable[[Atoms, Law, Numeric], Number], m: Numeric) -> Number:
+    def _vectorised(self, metric: Metric, m: Numeric) -> Number:
         """With many places to visit, pairs of floats are worth a try however far short floats have fallen."""
-        if m.vectorised or m.bits > _WITHIN_REACH_OF_PAIRS or len(self._atoms) < _LARGE_SAMPLE:
+        if m.bits > FLOATS.bits and m.goal < _PAIRS.goal and len(self._atoms) >= _LARGE_SAMPLE:
+            found = self._in_pairs(_PAIRS, metric)
+            if found is not None and _PAIRS.good_bits(found) > m.goal - _SPARE_BITS:
+                return carried(found, _PAIRS, m)
+            if m.vectorised:
+                raise Unresolved("pairs of floats fell short")
+        return metric(self._atoms, self._law, m)
+
+    @once_per_arithmetic
+    def _in_pairs(self, m: Numeric, metric: Metric) -> Number | None:
+        try:
             return metric(self._atoms, self._law, m)
-        pairs = doubled_arithmetic(m.goal)
-        return carried(metric(self._atoms, self._law, pairs), pairs, m)
+        except ComputationError:
+            return None

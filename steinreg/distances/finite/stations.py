@@ -23,7 +23,7 @@ from steinreg.numerics.accuracy import FLOATS
 
 _FIRST_LOOK = 256
 _PARTS = 4
-_ROUGHEST_BITS = 30
+_ROUGHEST_BITS = 24
 _ROUNDING = 2.0**-50
 
 

@@ -43,7 +43,7 @@ class TwoSamples(SharedAtoms):
         # Summed by parts: each value counts by how much |F − G| drops there.
         drops = np.empty(len(self._gaps), object)
         drops[self._order] = -np.diff(self._gaps, prepend=0)
-        parts = zip(self._atoms, np.split(drops, [len(self._atoms[0])]), strict=True)
-        return sum(
-            Fraction(a.values.numerators @ own, a.values.denominator * self._total) for a, own in parts
-        ) + Fraction(0)
+        area = Fraction(0)
+        for atoms, own in zip(self._atoms, np.split(drops, [len(self._atoms[0])]), strict=True):
+            area += Fraction(atoms.values.numerators @ own, atoms.values.denominator)
+        return area / self._total
