@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from steinreg.arithmetic.numeric import Numeric
 from steinreg.bounds.score import require_score_hypotheses, score_envelope
 from steinreg.bounds.stein_pair import SteinPair
 from steinreg.core.errors import NotApplicable, Unresolved
+from steinreg.core.expression import is_infinite
 from steinreg.core.family import Number
-from steinreg.numerics.accuracy import Divergent, zero_test_bits
+from steinreg.numerics.accuracy import Divergent
 from steinreg.numerics.integrate import weighted
 from steinreg.numerics.points import Points
+from steinreg.numerics.survey import Survey
 
 
 def poincare_bound(pair: SteinPair, metric: str, m: Numeric) -> Number:
@@ -18,18 +22,31 @@ def poincare_bound(pair: SteinPair, metric: str, m: Numeric) -> Number:
     if not pair.step:
         pair.require_no_jump()
     if metric == "kl":
+        _check_growth(pair, m)
         return m.log1p(_energy(pair, m, root=False))
     try:
         energy = _energy(pair, m, root=True)
     except Divergent:
         raise NotApplicable("V(√r) is infinite, and must be below 1") from None
     below_one = m.sign(1 - energy)
-    if not below_one and m.bits < zero_test_bits(pair.pair.own_digits):
+    if not below_one and not m.log2_error(energy) < -30:
         raise Unresolved("V(√r) cannot be told from 1")
     if below_one <= 0:
         raise NotApplicable(f"V(√r) is {float(m.floats(energy)):.3g}, and must be below 1")
     # √(1 − √(1 − V)), without the cancellation.
     return m.sqrt(energy / (1 + m.sqrt(1 - energy)))
+
+
+def _check_growth(pair: SteinPair, m: Numeric) -> None:
+    """V(r) ≥ ∫ q·r − 1 is infinite if q·r > 1 far out, which its logarithm shows however fast it grows."""
+
+    def positive_log(points: Points) -> Number:
+        return points.m.maximum(pair.other.log_density(points) + pair.log_ratio(points), 0)
+
+    for cell in pair.smooth_cells:
+        for chart in cell.charts if is_infinite(cell.span.low) or is_infinite(cell.span.high) else ():
+            with suppress(Unresolved):
+                Survey.take(positive_log, chart, m).check_convergence()
 
 
 def _energy(pair: SteinPair, m: Numeric, *, root: bool) -> Number:

@@ -1,0 +1,137 @@
+"""A far tail and its excess over the density, from the shape of the density just beyond each point."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from steinreg.arithmetic.numeric import Numeric, Plain
+from steinreg.core.expression import is_infinite
+from steinreg.core.family import Number
+from steinreg.core.support import Span
+from steinreg.laws.law import Law
+from steinreg.numerics.points import Points
+from steinreg.numerics.rules import gauss_laguerre
+
+_MOST_LAGUERRE_NODES = 96
+_LATTICE_TERMS = (3, 12, 64)
+
+
+def laguerre_tail(law: Law, points: Points, upper: bool) -> tuple[Number, Number]:
+    """In the log of the distance from a pivot, a far tail falls off almost exponentially."""
+    m, support = points.m, law.support
+    edge = support.high if upper else support.low
+    inner = [knot for knot in support.knots if knot != edge]
+    if is_infinite(edge):
+        outermost = law.landmarks[-1 if upper else 0].rounded()
+        pivot, growth = (max if upper else min)([outermost, *inner]), 1
+        hull = Span(pivot, edge) if upper else Span(edge, pivot)
+    else:
+        pivot, growth = edge, -1
+        hull = Span(max([support.low, *inner]), edge) if upper else Span(edge, min([support.high, *inner]))
+    start = hull.low if upper else hull.high
+    distance, log_here = points.minus(pivot), law.log_density(points)
+    rate = -growth * (1 + distance * law.log_slope(points))
+    usable = m.sign(rate) > 0
+    if not is_infinite(start):
+        usable &= m.sign(points.minus(start)) == (1 if upper else -1)
+    size = m.abs(distance) / rate
+    mass, excess = points.full(1), 1 / (rate - growth)
+
+    log2_depth = m.log2(log_here + m.log(size))
+    shallow = usable & (log2_depth < m.bits / 2)
+    mass, excess = (m.widen(x, m.log2(x) + 3 - log2_depth) for x in (mass, excess))
+    if np.any(shallow):
+        count = min(
+            math.ceil(m.bits / max(log2_depth[shallow].min() - 2.5, 1.5)) // 2 * 2 + 4,
+            _MOST_LAGUERRE_NODES // (1 + m.vectorised),
+        )
+        arguments = (distance[shallow], rate[shallow] * growth, log_here[shallow])
+        rough, fine = (
+            _departure(law, Points(m, pivot, *arguments[:1], hull), *arguments[1:], n)
+            for n in (count * 3 // 4, count)
+        )
+        exact = (1, 1 / (rate[shallow] - growth))
+        mass, excess = (
+            m.better(whole, m.placed(whole, shallow, m.widen(leading + f, m.log2(f - r))))
+            for whole, leading, f, r in zip((mass, excess), exact, fine, rough, strict=True)
+        )
+    converges = m.sign(rate - growth) > 0
+    return m.where(usable, mass * size, math.nan), m.where(
+        usable & converges, excess * size * m.abs(distance), math.nan
+    )
+
+
+def _departure(
+    law: Law, start: Points, signed_rate: Number, log_start: Number, count: int
+) -> tuple[Number, Number]:
+    """What the departure from an exact power law adds to the tail and to its excess."""
+    m: Numeric = start.m
+    nodes, weights = gauss_laguerre(count, m)
+    travel = nodes / signed_rate[:, None]
+    stretch = m.expm1(travel)
+    offsets = start.offset[:, None] + start.offset[:, None] * stretch
+    logs = m.reshape(law.log_density(start.moved(m.reshape(offsets, (-1,)))), (-1, count))
+    departure = m.expm1(logs - log_start[:, None] + travel + nodes) * weights
+    return m.sum(departure), m.sum(departure * m.abs(stretch))
+
+
+def lattice_tail(law: Law, points: Points, upper: bool) -> tuple[Number, Number]:
+    """The next terms one by one, and a geometric series for the rest. No hump may lie beyond the point."""
+    m = points.m
+    outermost = law.landmarks[-1 if upper else 0].rounded()
+    pending = m.sign(points.minus(outermost)) == (1 if upper else -1)
+    mass = excess = points.full(math.nan)
+    for count in _LATTICE_TERMS[m.vectorised :]:
+        if not np.any(pending) or law.support.has_gaps:
+            break
+        new_mass, new_excess, unfinished = _series(law, points[pending], upper, count)
+        mass, excess = m.placed(mass, pending, new_mass), m.placed(excess, pending, new_excess)
+        pending[pending] = unfinished
+    return mass, excess * m.number(points.hull.step)
+
+
+def _series(law: Law, points: Points, upper: bool, count: int) -> tuple[Number, Number, Plain]:
+    """Both sums from `count` terms, and where more terms would improve them."""
+    m, step = points.m, points.hull.step
+    falls = _log_falls(law, points, upper, count)
+    edge = law.support.high if upper else law.support.low
+    left = (
+        math.inf if is_infinite(edge) else abs(m.floats(points.minus(edge) / m.number(step)))[:, None] + 0.5
+    )
+    inside = np.broadcast_to(np.arange(1, count + 1) < left, m.shape(falls))
+    terms = m.where(inside, m.exp(m.cumsum(falls)), 0)
+    odds = 1 / m.expm1(-falls[:, -1])
+    rest = terms[:, -1] * odds
+    # The rest is geometric only as far as the ratio of neighbouring terms has stopped changing.
+    drift = m.log2_bound((falls[:, -1] - falls[:, -2]) * m.square(1 + odds)) + 3
+    far_from_edge = np.ravel(left) > count + 2 * m.bits * (1 + m.floats(odds))
+    doubt = np.where(
+        far_from_edge, np.where(drift < 0, drift, 3 * np.maximum(drift, 1)), np.maximum(drift, 1)
+    )
+    doubt = np.where(m.sign(odds) < 0, math.inf, doubt)
+    goes_on = inside[:, -1]
+    mass, excess = (
+        m.sum(listed) + m.where(goes_on, m.widen(more, m.log2_bound(more) + doubt), 0)
+        for listed, more in (
+            (terms, rest),
+            (terms * m.array(np.arange(1.0, count + 1)), rest * (odds + (count + 1))),
+        )
+    )
+    return mass, excess, goes_on & (m.log2_bound(rest) + doubt > m.log2_error(m.sum(terms)) + 4)
+
+
+def _log_falls(law: Law, points: Points, upper: bool, count: int) -> Number:
+    """For each point a row: the log of each following mass over the one before it."""
+    m, hull = points.m, points.hull
+    steps = m.array(np.arange(count + 1.0)) * m.number(hull.step if upper else -hull.step)
+    reach = Span(hull.low - count * hull.step, hull.high + count * hull.step, hull.step, hull.origin)
+    ahead = Points(m, points.anchor, m.reshape(points.offset[:, None] + steps, (-1,)), reach)
+    logs = m.reshape(law.log_density(ahead), (-1, count + 1))
+    falls = logs[:, 1:] - logs[:, :-1]
+    if hull.step != 1 or not m.vectorised or (score := law.formula("score")) is None:
+        return falls
+    # Far out the logarithms agree to all the digits of floats, but a formula for the score still has its own.
+    rises = m.reshape(m.log1p(law.evaluate(score, ahead)), (-1, count + 1))
+    return m.better(falls, rises[:, :-1] if upper else -rises[:, 1:])
