@@ -39,10 +39,12 @@ if TYPE_CHECKING:
     from steinreg.bounds.stein_pair import SteinPair
     from steinreg.comparison import compare, compare_each, distance
     from steinreg.laws.distribution import Distribution, distribution
+    from steinreg.numerics.accuracy import Divergent
 
 # These need NumPy, so they are imported at their first use: plugins and `steinreg list` start without it.
 _DEFERRED = {
     "Distribution": "laws.distribution",
+    "Divergent": "numerics.accuracy",
     "SteinPair": "bounds.stein_pair",
     "compare": "comparison",
     "compare_each": "comparison",
@@ -65,6 +67,7 @@ __all__ = [
     "ComputationError",
     "Conjugacy",
     "Distribution",
+    "Divergent",
     "Exponents",
     "FactorFormula",
     "Family",
