@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from steinreg.arithmetic.base import Arithmetic
 from steinreg.core.conjugacy import Conjugacy, Exponents, exact_sqrt
 from steinreg.core.errors import ComputationError, InputError, NotApplicable, PluginError, SteinregError
+from steinreg.core.expression import PI
 from steinreg.core.factors import FactorFormula, SteinFactors
 from steinreg.core.family import (
     Family,
@@ -57,6 +58,7 @@ __all__ = [
     "INTEGER",
     "METRICS",
     "NON_NEGATIVE",
+    "PI",
     "POSITIVE",
     "PROBABILITY",
     "REAL",

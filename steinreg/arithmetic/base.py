@@ -96,6 +96,10 @@ class Arithmetic(ABC):
         """E₁(x) + log x + γ, with full relative accuracy near 0."""
         return self.scaled_e1(x) * self.exp(-x) + self.log(x) + self.euler
 
+    def log_normal_cdf(self, x: Number) -> Number:
+        """log Φ(x), also where Φ underflows."""
+        return self.log(self.normal_cdf(x))
+
     def square(self, x: Number) -> Number:
         return x * x
 

@@ -245,6 +245,7 @@ class DoubledArithmetic(Numeric):
 
     sin, cos, atan = map(_by_multiprecision, ("sin", "cos", "atan"))
     normal_cdf, zeta = map(_by_multiprecision, ("normal_cdf", "zeta"))
+    log_bessel, scaled_e1, ein = map(_by_multiprecision, ("log_bessel", "scaled_e1", "ein"))
 
     def gamma_lower(self, a: Number, x: Number) -> Number:
         raise Unresolved("the incomplete gamma and beta functions need multiprecision")

@@ -76,6 +76,12 @@ def normal_cdf(x: Float) -> Sized:
     return value, 2 * value + np.fmax(slope * (x.size + abs(x.value)), 0) + _UNDERFLOW
 
 
+def log_normal_cdf(x: Float) -> Sized:
+    value = _scipy().log_ndtr(x.value)
+    slope = np.minimum(-value, 1) * (1 + abs(x.value))
+    return value, 4 * abs(value) + np.fmax(slope * (x.size + abs(x.value)), 0) + _UNDERFLOW
+
+
 def gamma_lower(a: Float, x: Float) -> Sized:
     return _incomplete_gamma(_scipy().gammainc(a.value, x.value), a, x)
 

@@ -228,6 +228,9 @@ class FloatArithmetic(Numeric):
     def normal_cdf(self, x: Number) -> Float:
         return self._special(special.normal_cdf, x)
 
+    def log_normal_cdf(self, x: Number) -> Float:
+        return self._special(special.log_normal_cdf, x)
+
     def gamma_lower(self, a: Number, x: Number) -> Float:
         return self._special(special.gamma_lower, a, x)
 
