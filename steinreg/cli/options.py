@@ -23,3 +23,16 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, with
 every_bound = click.option(
     "--all", "every_bound", is_flag=True, help="Show every bound, not just the best few."
 )
+
+
+def _checked_plot(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
+    if path is not None:
+        from steinreg.plots.figure import check_destination
+
+        check_destination(path)
+    return path
+
+
+plot = click.option(
+    "--plot", metavar="FILE", callback=_checked_plot, help="Save a picture, as .png, .svg or .pdf."
+)

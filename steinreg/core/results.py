@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import attrs
 
+from steinreg.core.display import html_from
 from steinreg.core.errors import unknown
 from steinreg.core.family import Number
 from steinreg.core.value import INFINITY, ONE, ZERO, Value
@@ -65,6 +66,8 @@ class Comparison:
     bounds: tuple[Bound, ...]
     reason: str | None = None
     """Why `distance` is None, if it is."""
+
+    _repr_html_ = html_from("comparison:comparison_table")
 
     def best(self, side: Side) -> Bound | None:
         """The tightest bound on one side."""

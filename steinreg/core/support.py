@@ -93,6 +93,8 @@ class Span:
             return f"({low}, {high})"
         if self.is_atom:
             return f"{{{low}}}"
+        if self.count == 2:
+            return f"{{{low}, {high}}}"
         ends = ["…"] if is_infinite(self.low) else [low, "…"]
         ends += [] if is_infinite(self.high) else [high]
         listed = "{" + ", ".join(["…", spell(self.origin), "…"] if ends == ["…"] else ends) + "}"
