@@ -39,4 +39,5 @@ def main() -> None:
     """How far apart are two probability distributions?
 
     Name a distribution with a spec such as normal, 'student_t(df=5)' or 'binomial(100, 0.03)'.
+    @FILE.csv or @FILE.csv:COLUMN stands for the data in a file.
     """

@@ -1,9 +1,22 @@
 """Options that several commands share."""
 
+from __future__ import annotations
+
 import click
 
+import steinreg as sr
 from steinreg.core.limits import DEFAULT_DIGITS, MAX_DIGITS
 from steinreg.core.results import METRICS
+
+
+def distribution(text: str) -> sr.Distribution:
+    """What an argument names: a spec, or the data in `@FILE[:COLUMN[:WEIGHTS]]`."""
+    if not text.startswith("@"):
+        return sr.distribution(text)
+    from steinreg.data.samples import empirical_from_file
+
+    return empirical_from_file(text)
+
 
 digits = click.option(
     "--digits",

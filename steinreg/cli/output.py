@@ -8,10 +8,18 @@ from typing import TYPE_CHECKING
 
 import click
 
+from steinreg.core.errors import shorten
+
 if TYPE_CHECKING:
     from steinreg.render.table import Table
 
 _UNWRAPPED = 100_000
+_LONGEST_TITLE = 200
+
+
+def pair_title(p: object, q: object) -> str:
+    """Data are spelt out value by value, which is too much for a heading."""
+    return f"p = {shorten(p, _LONGEST_TITLE)}\nq = {shorten(q, _LONGEST_TITLE)}"
 
 
 def print_json(data: object) -> None:

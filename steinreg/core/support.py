@@ -157,6 +157,10 @@ class Support:
     def covers(self, span: Span) -> bool:
         return any(own.covers(span) for own in self.spans)
 
+    def step_at(self, x: Exact) -> Exact:
+        """The step of the run that has an atom at x; 0 if there is no atom."""
+        return next((run.step for run in self.runs if run.covers(atom(x))), 0)
+
     def __str__(self) -> str:
         return " ∪ ".join(map(str, self.spans))
 

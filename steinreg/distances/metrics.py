@@ -26,7 +26,7 @@ _METRICS: dict[str, Callable[[Pair, Numeric], Number]] = {
 @once_per_arithmetic
 def distance_in(pair: Pair, m: Numeric, metric: str) -> Number:
     """The distance in one arithmetic, with its error; or a plain 1 or infinity where that is exact."""
-    return _METRICS[metric](pair, m)
+    return getattr(pair.finite, metric)(m) if pair.finite else _METRICS[metric](pair, m)
 
 
 def settled_distance(pair: Pair, metric: str, digits: int) -> Value:

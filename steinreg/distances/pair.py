@@ -11,6 +11,7 @@ from steinreg.arithmetic.numeric import Numeric, Plain
 from steinreg.core.errors import Unresolved
 from steinreg.core.family import Number
 from steinreg.core.support import Span
+from steinreg.distances.finite import SampleAndLaw, TwoSamples, finite_pair
 from steinreg.laws.law import Law, cells_of
 from steinreg.numerics.accuracy import FLOATS, precise, working, zero_test_bits
 from steinreg.numerics.chart import Cell
@@ -49,7 +50,13 @@ class Pair:
     @cached_property
     def lattice(self) -> Span | None:
         """The one lattice that holds both laws, if there is one."""
-        return (self.p.support | self.q.support).lattice if self.p.support.runs else None
+        p, q = self.p.support, self.q.support
+        return p.lattice and q.lattice and (p | q).lattice
+
+    @cached_property
+    def finite(self) -> SampleAndLaw | TwoSamples | None:
+        """The quicker route to every metric, if one of the laws has finitely many atoms."""
+        return finite_pair(self.p, self.q)
 
     @property
     def continuous(self) -> bool:
@@ -112,6 +119,8 @@ class Pair:
         """Whether the two are one law: their densities agree at a precision far beyond the parameters' digits."""
         if self.p.family == self.q.family:
             return True
+        if self.finite and self.finite.same is not None:
+            return self.finite.same
         if len(self.shared_cells) < len(self.cells):
             return False
         with working():

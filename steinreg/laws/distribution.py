@@ -165,7 +165,7 @@ def _constant(value: Exact) -> Callable[[Any], Number]:
 def distribution(
     spec: object, /, *arguments: object, registry: Registry | None = None, **named: object
 ) -> Distribution:
-    """A distribution from a spec, from a family's name and its parameters, or from a member of a family."""
+    """A distribution from a spec, a family's name and its parameters, a member of a family, or data."""
     if isinstance(spec, Distribution) and not (arguments or named):
         return spec if registry in (None, spec.registry) else Distribution(spec.family, registry)
     chosen = registry or default_registry()
@@ -173,12 +173,14 @@ def distribution(
     def read(value: Any, constraint: Constraint) -> Any:
         if isinstance(constraint, Component):
             return distribution(value, registry=chosen).family
-        if isinstance(constraint, ListOf) and isinstance(value, list | tuple):
-            return [read(item, constraint.item) for item in value]
+        if constraint == ListOf(Component()) and isinstance(value, list | tuple):
+            return [read(item, Component()) for item in value]
         return value
 
     if isinstance(spec, Family) and not (arguments or named):
         return Distribution(spec, chosen)
+    if is_array(spec) and not (arguments or named):
+        return distribution("finite", values=spec, registry=chosen)
     if not isinstance(spec, str):
         raise InputError(
             f"Expected a distribution or a spec such as 'normal(0, 1)', not {shorten(repr(spec))}."

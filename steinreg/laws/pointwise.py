@@ -13,7 +13,7 @@ from steinreg.core.exact import to_exact
 from steinreg.core.expression import Exact, free_names, is_infinite, needs_value, own_digits
 from steinreg.core.family import Number
 from steinreg.core.limits import checked_digits
-from steinreg.core.support import Span, atom
+from steinreg.core.support import Span
 from steinreg.core.value import Value
 from steinreg.laws.law import Law
 from steinreg.numerics.accuracy import FLOAT_DIGITS, FLOATS, float_digits_stand, settle, working
@@ -57,9 +57,7 @@ def at_points(law: Law, f: Integrand, x: object, digits: int, at_infinity: tuple
 def _at_point(law: Law, f: Integrand, x: Exact, digits: int, at_infinity: tuple[float, float]) -> Value:
     if free := free_names(x):
         raise needs_value(sorted(free))
-    step = 0
-    if law.support.runs and not is_infinite(x):
-        step = next((run.step for run in law.support.runs if run.covers(atom(x))), 0)
+    step = 0 if is_infinite(x) else law.support.step_at(x)
 
     def compute(m: Numeric) -> Number:
         if is_infinite(x):

@@ -13,6 +13,7 @@ from steinreg.core.errors import ComputationError, Unresolved
 from steinreg.core.expression import Exact, is_infinite
 from steinreg.core.family import Number
 from steinreg.core.support import Span
+from steinreg.laws.finite_law import FiniteLaw
 from steinreg.laws.law import Law, cell_for
 from steinreg.numerics.accuracy import Computation, OwnDigits, sign_of
 from steinreg.numerics.chart import Chart
@@ -27,6 +28,8 @@ def quantile(law: Law, level: Exact, own_digits: OwnDigits) -> Exact | Computati
     support = law.support
     if level in (0, 1):
         return support.high if level else support.low
+    if isinstance(law, FiniteLaw):
+        return law.atoms.quantile(level)
     upper = bool(2 * level > 1)
 
     def surplus(points: Points) -> Number:

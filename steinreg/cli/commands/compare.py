@@ -2,7 +2,7 @@ import click
 
 import steinreg as sr
 from steinreg.cli import options
-from steinreg.cli.output import print_json, print_tables
+from steinreg.cli.output import pair_title, print_json, print_tables
 from steinreg.render.comparison import comparison_table
 from steinreg.render.table import Table
 
@@ -25,14 +25,14 @@ def command(
     as_json: bool,
 ) -> None:
     """The true distance between P and Q beside its bounds, in every metric unless some are named."""
-    first, second = sr.distribution(p), sr.distribution(q)
+    first, second = options.distribution(p), options.distribution(q)
     results = sr.compare_each(first, second, metrics or sr.METRICS, digits=digits, setting=setting)
     if as_json:
         print_json(
             {"p": str(first), "q": str(second), "digits": digits, "results": [r.as_dict() for r in results]}
         )
         return
-    heading = [Table(f"p = {first}\nq = {second}")]
+    heading = [Table(pair_title(first, second))]
     for result in results:
         print_tables(*heading, comparison_table(result, every_bound=every_bound))
         heading = []

@@ -2,7 +2,7 @@ import click
 
 import steinreg as sr
 from steinreg.cli import options
-from steinreg.cli.output import print_json, print_tables
+from steinreg.cli.output import pair_title, print_json, print_tables
 from steinreg.render.table import Row, Table
 
 
@@ -14,7 +14,7 @@ from steinreg.render.table import Row, Table
 @options.as_json
 def command(p: str, q: str, metrics: tuple[str, ...], digits: int, as_json: bool) -> None:
     """The true distance between P and Q, in every metric unless some are named."""
-    first, second = sr.distribution(p), sr.distribution(q)
+    first, second = options.distribution(p), options.distribution(q)
     results = []
     for metric in metrics or sr.METRICS:
         try:
@@ -27,6 +27,6 @@ def command(p: str, q: str, metrics: tuple[str, ...], digits: int, as_json: bool
         print_json({"p": str(first), "q": str(second), "digits": digits, "results": results})
     else:
         rows = [Row((result["metric"], result["distance"])) for result in results if result["distance"]]
-        print_tables(Table(f"p = {first}\nq = {second}", ("", ""), rows))
+        print_tables(Table(pair_title(first, second), ("", ""), rows))
     if failures := [f"{result['metric']}: {result['reason']}" for result in results if "reason" in result]:
         raise sr.ComputationError("\n".join(failures))
