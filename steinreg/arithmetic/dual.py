@@ -88,8 +88,9 @@ def _trigamma(m: Arithmetic, x: Number, _: Number) -> Number:
 
 
 class DualArithmetic(Arithmetic):
-    def __init__(self, base: Arithmetic) -> None:
-        self.base = base
+    def __init__(self, base: Arithmetic, decide: Callable[[Number], Number] = lambda t: t) -> None:
+        """`decide` may drop the error of a switch, for a function whose branches are known to join smoothly."""
+        self.base, self._decide = base, decide
         self.depth: int = getattr(base, "depth", 0) + 1
 
     def variable(self, x: Number) -> Dual:
@@ -119,7 +120,6 @@ class DualArithmetic(Arithmetic):
     log = _chain("log", lambda m, x, value: 1 / x)
     log1p = _chain("log1p", lambda m, x, value: 1 / (1 + x))
     sqrt = _chain("sqrt", lambda m, x, value: 1 / (2 * value))
-    abs = _chain("abs", lambda m, x, value: m.piecewise(x, -1, 1))
     sin = _chain("sin", lambda m, x, value: m.cos(x))
     cos = _chain("cos", lambda m, x, value: -m.sin(x))
     atan = _chain("atan", lambda m, x, value: 1 / (1 + m.square(x)))
@@ -145,9 +145,13 @@ class DualArithmetic(Arithmetic):
     def piecewise(self, t: Number, negative: Number, positive: Number) -> Number:
         switch = self.value_of(t)
         value = self.base.piecewise(switch, self.value_of(negative), self.value_of(positive))
-        return Dual(
-            self, value, self.base.piecewise(switch, self.slope_of(negative), self.slope_of(positive))
-        )
+        slope = self.base.piecewise(self._decide(switch), self.slope_of(negative), self.slope_of(positive))
+        return Dual(self, value, slope)
+
+    def abs(self, x: Number) -> Number:
+        if not self.varies(x):
+            return self.base.abs(x)
+        return Dual(self, self.base.abs(x.value), self.base.piecewise(self._decide(x.value), -1, 1) * x.slope)
 
     def gamma_lower(self, a: Number, x: Number) -> Number:
         return self._incomplete_gamma(self.base.gamma_lower, 1, a, x)

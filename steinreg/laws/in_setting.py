@@ -7,12 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
+from steinreg.arithmetic.numeric import Numeric
 from steinreg.core.errors import InputError
 from steinreg.core.expression import Exact
 from steinreg.core.family import Number
 from steinreg.core.registry import SETTING_HOOKS, Registry
 from steinreg.core.setting import Function, Operator, Setting
-from steinreg.laws.law import Law
+from steinreg.laws.law import Law, once_per_arithmetic
 from steinreg.laws.tail_ratios import tail_ratios
 from steinreg.numerics.points import Points, once_per_points
 
@@ -34,10 +35,14 @@ class Operators:
         self.shift: Exact = found[2]
 
     def _apply(self, operator: Operator, points: Points, *, to_identity: bool) -> Number:
-        # A standard setting has constant coefficients, which are exact at 0.
-        x = points.m.number(0) if self.setting.standard else points.x
-        f: Function = (lambda z, m: z - x) if to_identity else (lambda z, m: m.number(1))
-        return operator(f, x, points.m)
+        if self.setting.standard:
+            return self._constant(points.m, operator, to_identity)
+        return _apply_at(operator, points.x, points.m, to_identity)
+
+    @once_per_arithmetic
+    def _constant(self, m: Numeric, operator: Operator, to_identity: bool) -> Number:
+        """A standard setting has constant coefficients, which are exact at 0."""
+        return _apply_at(operator, m.number(0), m, to_identity)
 
     def coefficients(self, points: Points) -> tuple[Number, Number]:
         """α and β."""
@@ -52,6 +57,11 @@ class Operators:
     def log_weight(self, points: Points) -> Number:
         weight = self.setting.log_weight
         return points.m.number(0 if weight is None else weight(points.x, points.m))
+
+
+def _apply_at(operator: Operator, x: Number, m: Numeric, to_identity: bool) -> Number:
+    f: Function = (lambda z, m: z - x) if to_identity else (lambda z, m: m.number(1))
+    return operator(f, x, m)
 
 
 class InSetting:

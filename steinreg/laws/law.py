@@ -108,7 +108,11 @@ class Law(ABC):
 
     def evaluate_slope(self, formula: Formula, points: Points) -> Number:
         """The derivative of a formula in x."""
-        family, duals = self.parameters(points.m), DualArithmetic(points.m)
+        m, family = points.m, self.parameters(points.m)
+        # Without breaks the formula is smooth, so where it switches either branch has the right slope.
+        duals = (
+            DualArithmetic(m) if self.support.breaks else DualArithmetic(m, lambda t: m.sharp(m.number(t)))
+        )
         return points.full(duals.differentiate(lambda x, m: formula(family, x, m), self._argument(points)))
 
     def _argument(self, points: Points) -> Number:
