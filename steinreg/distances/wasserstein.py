@@ -54,6 +54,8 @@ def _area_by_antiderivative(pair: Pair, section: Section, m: Numeric) -> Number:
         roots, doubt = section_crossings(pair.gap_switch(), section, m)
         return m.widen(_variation(pair, [section.low, *roots, section.high], m), doubt + 1)
     step = section.cell.span.step
+    if (most := _log2_outer_area(pair, section, m)) < log_magnitude(step) / math.log(2) - m.bits - 8:
+        return m.widen(m.number(0), most)
     ends, doubt = lattice_crossings(pair.gap_switch(), section.cell, m)
     if section.shape is Shape.STEPS:
         area = _variation(pair, [section.low, *(end + step for end in ends), section.high], m)
@@ -63,6 +65,15 @@ def _area_by_antiderivative(pair: Pair, section: Section, m: Numeric) -> Number:
         area = sum((_staircase_area(pair, section, a, b, m) for a, b in pairwise(cuts)), m.number(0))
         doubt = max(doubt, missed)
     return m.widen(area, doubt + 1 + log_magnitude(step) / math.log(2))
+
+
+def _log2_outer_area(pair: Pair, section: Section, m: Numeric) -> float:
+    """A bound on the area of a section that lies in a tail, which may be beyond the reach of tables."""
+    upper = bool(section.low > pair.p.centre)
+    if not (upper or section.high < pair.p.centre):
+        return math.inf
+    inner = Points.at(section.low if upper else section.high, m)
+    return float(m.log2_bound(pair.p.excess(inner, upper) + pair.q.excess(inner, upper))) + 1
 
 
 def _staircase_area(pair: Pair, section: Section, low: Exact, high: Exact, m: Numeric) -> Number:

@@ -217,8 +217,9 @@ class _ListedTable(_Table):
 
         def look_up(inside: Points) -> Number:
             position = m.floats(inside.minus(span.low) / m.number(span.step))
-            index = np.floor(position + 1e-6).astype(int)
-            return self._after[index + 1] if upper else self._before[index]
+            known = (position > -0.5) & (position < span.count - 1)
+            index = np.floor(np.where(known, position, 0) + 1e-6).astype(int)
+            return m.where(known, self._after[index + 1] if upper else self._before[index], math.nan)
 
         found = points.between(span.low, span.high - span.step, look_up, *self._outside(upper), closed=True)
         return m.widen(found, self.left_out)
