@@ -69,7 +69,8 @@ def _by_listing(
     values = points.full(switch.signed(points))
     sign = m.sign_or_overflow(values)
     stake = np.nan_to_num(switch.log2_weight(points), nan=math.inf, neginf=-math.inf)
-    stake = stake + np.minimum(m.log2_bound(values), 0)
+    if switch.stationary:
+        stake = stake + np.minimum(m.log2_bound(values), 0)
     # One doubtful point needs no sign, since it can be a run of its own. Several in a row do.
     unsure = sign == 0
     if (in_a_row := unsure[:-1] & unsure[1:]).any():
