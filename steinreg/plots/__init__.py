@@ -1,3 +1,5 @@
 """Pictures of laws and results. Each function returns a matplotlib figure, and saves it if given a path."""
 
-__all__: list[str] = []
+from steinreg.plots.errors import plot_errors
+
+__all__ = ["plot_errors"]
