@@ -33,6 +33,7 @@ from steinreg.core.parameters import (
 from steinreg.core.registry import Registry, default_registry
 from steinreg.core.results import METRICS, Bound, BoundMethod, Comparison
 from steinreg.core.setting import Function, Operator, Setting
+from steinreg.core.summands import Addend, Summands
 from steinreg.core.support import Support, integers, interval
 from steinreg.core.value import Value
 
@@ -62,6 +63,7 @@ __all__ = [
     "POSITIVE",
     "PROBABILITY",
     "REAL",
+    "Addend",
     "Arithmetic",
     "Bound",
     "BoundMethod",
@@ -87,6 +89,7 @@ __all__ = [
     "SteinFactors",
     "SteinPair",
     "SteinregError",
+    "Summands",
     "Support",
     "Value",
     "compare",

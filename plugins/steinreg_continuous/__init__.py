@@ -3,10 +3,17 @@
 import steinreg as sr
 from steinreg import Arithmetic, Function, Number
 from steinreg_continuous import families
+from steinreg_continuous.addition import steinreg_addend, steinreg_limit
 from steinreg_continuous.conjugate import steinreg_conjugate, steinreg_exponents, steinreg_likelihood
 from steinreg_continuous.families.normal import Normal
 
-__all__ = ["steinreg_conjugate", "steinreg_exponents", "steinreg_likelihood"]
+__all__ = [
+    "steinreg_addend",
+    "steinreg_conjugate",
+    "steinreg_exponents",
+    "steinreg_likelihood",
+    "steinreg_limit",
+]
 
 DERIVATIVE = sr.Setting("derivative", "Df = f′ against Lebesgue measure", standard=True)
 

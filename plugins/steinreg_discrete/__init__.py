@@ -2,11 +2,12 @@
 
 import steinreg as sr
 from steinreg_discrete import families
+from steinreg_discrete.addition import steinreg_addend, steinreg_limit
 from steinreg_discrete.conjugate import steinreg_likelihood
 from steinreg_discrete.families.poisson import Poisson
 from steinreg_discrete.settings import BACKWARD, FORWARD, DifferenceSetting, poisson_setting
 
-__all__ = ["poisson_setting", "steinreg_likelihood"]
+__all__ = ["poisson_setting", "steinreg_addend", "steinreg_likelihood", "steinreg_limit"]
 
 
 def _poisson_factors(poisson: Poisson, m: sr.Arithmetic) -> sr.SteinFactors:

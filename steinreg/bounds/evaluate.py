@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from typing import Literal
 
 from steinreg.arithmetic.numeric import Numeric
@@ -28,6 +29,7 @@ def evaluate_bounds(
         for method in methods
         if metric in method.metrics
         for target in (targets if method.targeted else targets[:1])
+        if method.concerns is None or method.concerns(pairs[target])
     )
 
 
@@ -48,7 +50,9 @@ def _value(method: BoundMethod, pair: SteinPair, metric: str, digits: int) -> Va
     if pair.pair.same:
         return ZERO
     upper = method.side == "upper"
-    fitted, unit = pair.rescaled if method.targeted else (pair, 1)
+    # A method made for one kind of pair takes it as it is, and its cost follows the size of the input.
+    general = method.concerns is None
+    fitted, unit = pair.rescaled if method.targeted and general else (pair, 1)
 
     def compute(m: Numeric) -> Number:
         check_time()
@@ -59,7 +63,7 @@ def _value(method: BoundMethod, pair: SteinPair, metric: str, digits: int) -> Va
             else bound
         )
 
-    with allowance(digits):
+    with allowance(digits) if general else nullcontext():
         return settle(
             compute,
             digits,

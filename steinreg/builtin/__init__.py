@@ -1,6 +1,6 @@
 """The host's own plugin: the distributions built from others, the generic bounds, and the default hooks."""
 
-from steinreg.builtin import bounds, families
+from steinreg.builtin import bounds, families, sum_bounds
 from steinreg.core.family import Family, Formula, families_in
 from steinreg.core.hookspecs import hookimpl
 from steinreg.core.results import BoundMethod
@@ -14,7 +14,7 @@ def steinreg_families() -> list[type[Family]]:
 
 @hookimpl
 def steinreg_bounds() -> list[BoundMethod]:
-    return bounds.METHODS
+    return [*bounds.METHODS, *sum_bounds.METHODS]
 
 
 def _own_method(family: Family, name: str, setting: Setting) -> Formula | None:

@@ -28,6 +28,10 @@ class Unresolved(ComputationError):
     """This arithmetic is too coarse for the job; a finer one may do."""
 
 
+class OutOfReach(ComputationError):
+    """A law is known only by its parts, so bounds can be had but not its density."""
+
+
 class TooSlow(ComputationError):
     """A special function has spent its budget. Integrating the density is then the quicker way."""
 

@@ -10,6 +10,7 @@ from steinreg.core.factors import FactorFormula
 from steinreg.core.family import Family, Formula
 from steinreg.core.results import BoundMethod
 from steinreg.core.setting import Operator, Setting
+from steinreg.core.summands import Addend, Theorem
 
 hookspec = pluggy.HookspecMarker("steinreg")
 hookimpl = pluggy.HookimplMarker("steinreg")
@@ -78,3 +79,13 @@ def steinreg_exponents(family: Family) -> Exponents | None:
 @hookspec(firstresult=True)
 def steinreg_conjugate(exponents: Exponents, low: Exact, high: Exact) -> Family | None:
     """The named distribution whose density is proportional to `exponents` between `low` and `high`."""
+
+
+@hookspec(firstresult=True)
+def steinreg_addend(family: Family) -> Addend | None:
+    """How this distribution adds to others, if it belongs to a family that is closed under addition."""
+
+
+@hookspec(firstresult=True)
+def steinreg_limit(theorem: Theorem) -> type[Family] | None:
+    """The family that sums tend to: called with a mean and a deviation if "central", with a mean if "rare"."""

@@ -77,8 +77,11 @@ class ListOf:
     """A parameter that is a list, of at least one item."""
 
     item: Constraint
+    or_one: bool = False
+    """Whether one distribution may stand for the list of it."""
 
     def convert(self, value: object) -> tuple[Any, ...]:
+        value = [value] if self.or_one and hasattr(value, "support") else value
         items = tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else ()
         if not items:
             raise InputError(f"must be {self}, not {shorten(value)}.")

@@ -38,6 +38,8 @@ class BoundMethod:
     summary: str = ""
     side: Side = "upper"
     targeted: bool = True
+    concerns: Callable[[Any], bool] | None = None
+    """For a method made for one kind of pair, such as a sum and a normal law: other pairs do not list it."""
 
 
 @attrs.frozen

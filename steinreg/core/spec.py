@@ -35,7 +35,7 @@ def parse(spec: str, registry: Registry) -> Family:
     def read(node: ast.expr, constraint: Constraint) -> Any:
         if isinstance(constraint, ListOf):
             if not isinstance(node, ast.List | ast.Tuple):
-                return source.text(node)
+                return [read(node, constraint.item)] if constraint.or_one else source.text(node)
             return [read(item, constraint.item) for item in node.elts]
         return family(node) if isinstance(constraint, Component) else source.number(node)
 

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from steinreg.arithmetic.numeric import Numeric, Plain
-from steinreg.core.errors import Unresolved
+from steinreg.core.errors import OutOfReach, Unresolved
 from steinreg.core.family import Number
 from steinreg.core.support import Span
 from steinreg.distances.finite import SampleAndLaw, TwoSamples, finite_pair
@@ -121,6 +121,12 @@ class Pair:
             return True
         if self.finite and self.finite.same is not None:
             return self.finite.same
+        try:
+            return self._densities_agree()
+        except OutOfReach:
+            return False
+
+    def _densities_agree(self) -> bool:
         if len(self.shared_cells) < len(self.cells):
             return False
         with working():

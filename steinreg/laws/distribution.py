@@ -173,8 +173,10 @@ def distribution(
     def read(value: Any, constraint: Constraint) -> Any:
         if isinstance(constraint, Component):
             return distribution(value, registry=chosen).family
-        if constraint == ListOf(Component()) and isinstance(value, list | tuple):
-            return [read(item, Component()) for item in value]
+        if isinstance(constraint, ListOf) and constraint.item == Component():
+            if isinstance(value, list | tuple):
+                return [read(item, Component()) for item in value]
+            return [read(value, Component())] if constraint.or_one else value
         return value
 
     if isinstance(spec, Family) and not (arguments or named):

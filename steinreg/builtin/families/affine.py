@@ -7,6 +7,7 @@ import attrs
 from steinreg.core.family import Family, Number
 from steinreg.core.parameters import REAL, Component, parameter
 from steinreg.core.reshape import moved_support
+from steinreg.core.summands import Summands, summands_of
 from steinreg.core.support import Support
 
 if TYPE_CHECKING:
@@ -27,6 +28,10 @@ class Affine(Family):
 
     def support(self) -> Support:
         return moved_support(self.base.support(), self.shift, self.scale)
+
+    def summands(self) -> Summands | None:
+        inner = summands_of(self.base)
+        return None if inner is None else inner.moved(self.shift, self.scale)
 
     def law(self, registry: Registry) -> Law:
         from steinreg.laws.affine_law import affine_law
