@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from steinreg.arithmetic.numeric import Numeric
+from steinreg.core.arguments import checked
 from steinreg.core.display import html_from
 from steinreg.core.errors import ComputationError, InputError, Unresolved, shorten
 from steinreg.core.expression import Exact, own_digits, spell
@@ -22,7 +23,7 @@ from steinreg.distances.pair import Pair
 from steinreg.laws.distribution import Distribution, distribution
 from steinreg.lecam.decision import Decision
 from steinreg.lecam.event import Event, Region
-from steinreg.lecam.hoeffding import checked, checked_level, checked_size, decayed, never, size_for_decay
+from steinreg.lecam.hoeffding import checked_level, checked_size, decayed, never, size_for_decay
 from steinreg.lecam.linear import Linear
 from steinreg.lecam.sample import Group, Sample
 from steinreg.lecam.sample_size import CountingError, last_failure

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from steinreg.arithmetic.numeric import Numeric
-from steinreg.core.errors import InputError, shorten
-from steinreg.core.exact import to_exact
-from steinreg.core.expression import Exact, free_names, own_digits
+from steinreg.core.arguments import checked
+from steinreg.core.expression import Exact, own_digits
 from steinreg.core.family import Number
 from steinreg.core.limits import DEFAULT_DIGITS, checked_digits
 from steinreg.core.parameters import NON_NEGATIVE, REAL, Range
@@ -14,13 +13,6 @@ from steinreg.numerics.accuracy import Computation, OwnDigits, settle, sign_of
 
 SIZE = Range(1, closed_low=True, whole=True)
 LEVEL = Range(0, 1)
-
-
-def checked(value: object, allowed: Range, what: str) -> Exact:
-    number = to_exact(value)
-    if isinstance(value, bool) or free_names(number) or number not in allowed:
-        raise InputError(f"{what} must be {allowed}, not {shorten(value)}.")
-    return number
 
 
 def checked_size(n: object) -> int:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
+from steinreg.core.errors import shorten
 from steinreg.render.table import Row, Table
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ _STATISTICS = {"ball": "count in the set", "simple": "log likelihood ratio"}
 
 
 def design_table(test: LeCamTest) -> Table:
-    title = f"null = {test.null}\nalternative = {test.alternative}\nrejection set = {test.rejection_set}"
+    title = f"null = {shorten(test.null, 200)}\nalternative = {shorten(test.alternative, 200)}\nrejection set = {test.rejection_set}"
     return Table(title, ("",) * 3, [Row((k, str(getattr(test, k)), said)) for k, said in _DESIGN.items()])
 
 

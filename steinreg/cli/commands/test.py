@@ -1,0 +1,56 @@
+import click
+
+import steinreg as sr
+from steinreg.cli import options
+from steinreg.cli.output import print_json, print_tables
+from steinreg.render.lecam import design_table, report_tables
+
+
+@click.command()
+@click.argument("null")
+@click.argument("alternative")
+@click.option("--radius", metavar="TV", help="Of the ball around ALTERNATIVE.  [default: half the distance]")
+@click.option(
+    "--level", default="0.05", show_default=True, metavar="RATE", help="The error rate to plan for."
+)
+@click.option("--type-ii", metavar="RATE", help="A different rate for the type II error.")
+@click.option(
+    "--n", "sizes", multiple=True, metavar="N", help="Give the errors at this sample size; repeatable."
+)
+@click.option("--data", metavar="FILE", help="Observations to decide on.")
+@click.option("--column", metavar="NAME", help="The column that holds them.")
+@click.option("--weights", metavar="NAME", help="A column that says how often each occurs.")
+@options.digits
+@options.as_json
+@options.plot
+def command(
+    null: str,
+    alternative: str,
+    radius: str | None,
+    level: str,
+    type_ii: str | None,
+    sizes: tuple[str, ...],
+    data: str | None,
+    column: str | None,
+    weights: str | None,
+    digits: int,
+    as_json: bool,
+    plot: str | None,
+) -> None:
+    """How much data tells NULL from ALTERNATIVE, and from every law near it; and what the data say."""
+    from steinreg.lecam.report import report
+
+    sample = []
+    if data is not None:
+        table = sr.read_table(data)
+        sample = [table.column(column), None if weights is None else table.column(weights)]
+    elif column or weights:
+        raise sr.InputError("--column and --weights name columns of a file: give it with --data.")
+    test = sr.lecam_test(*map(options.distribution, (null, alternative)), radius=radius, digits=digits)
+    found = report(test, level, type_ii, sizes, sample)
+    if as_json:
+        print_json(found)
+    else:
+        print_tables(design_table(test), *report_tables(found))
+    if plot:
+        sr.plot_errors(test, plot, level=level, type_ii=type_ii)
