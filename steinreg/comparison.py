@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from steinreg.bounds.evaluate import Target, evaluate_bounds
 from steinreg.bounds.stein_pair import SteinPair
+from steinreg.broadcasting import broadcast_distance
 from steinreg.core.errors import ComputationError
 from steinreg.core.limits import DEFAULT_DIGITS, checked_digits
 from steinreg.core.registry import Registry
 from steinreg.core.results import Comparison, checked_metric
-from steinreg.core.value import Value
 from steinreg.distances.metrics import settled_distance
 from steinreg.distances.pair import Pair
 from steinreg.laws.distribution import distribution
+from steinreg.laws.distribution_array import DistributionArray
 
 
 def distance(
@@ -23,9 +25,16 @@ def distance(
     *,
     digits: int = DEFAULT_DIGITS,
     registry: Registry | None = None,
-) -> Value:
-    """The distance between p and q, within one unit of the last of `digits` significant digits."""
+) -> Any:
+    """The distance between p and q, within one unit of the last of `digits` significant digits.
+
+    It is a `Value`; or, where p or q has array parameters, an array of floats.
+    """
     metric, digits = checked_metric(metric), checked_digits(digits)
+    if isinstance(p, DistributionArray) or isinstance(q, DistributionArray):
+        registry = _registry_for(p, q, registry)
+        p, q = (s if isinstance(s, DistributionArray) else distribution(s, registry=registry) for s in (p, q))
+        return broadcast_distance(p, q, metric, digits, distance)
     return settled_distance(_pair(p, q, registry), metric, digits)
 
 
@@ -69,7 +78,11 @@ def compare_each(
         yield Comparison(str(pair.p.family), str(pair.q.family), metric, digits, true, bounds, reason)
 
 
+def _registry_for(p: object, q: object, registry: Registry | None) -> Registry | None:
+    """A spec is read with the plugins of the distribution that it is compared with."""
+    return registry or getattr(p, "registry", None) or getattr(q, "registry", None)
+
+
 def _pair(p: object, q: object, registry: Registry | None) -> Pair:
-    # A spec is read with the plugins of the distribution that it is compared with.
-    registry = registry or getattr(p, "registry", None) or getattr(q, "registry", None)
+    registry = _registry_for(p, q, registry)
     return Pair(distribution(p, registry=registry).law, distribution(q, registry=registry).law)

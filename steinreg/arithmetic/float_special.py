@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from steinreg.arithmetic.numeric import Plain
+from steinreg.arithmetic.numeric import Plain, every, some
 
 if TYPE_CHECKING:
     from steinreg.arithmetic.floats import Float
@@ -25,7 +25,7 @@ _STIRLING_SERIES = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
 
 
 @cache
-def _scipy() -> Any:
+def scipy_special() -> Any:
     # Importing it takes longer than most answers, so wait until one needs it.
     import scipy.special
 
@@ -33,7 +33,7 @@ def _scipy() -> Any:
 
 
 def log_gamma(x: Float) -> Sized:
-    value = _scipy().gammaln(x.value)
+    value = scipy_special().gammaln(x.value)
     return value, x.size * (abs(np.log(x.value)) + 1 / x.value) + 1.5 * abs(value) + 1
 
 
@@ -43,16 +43,16 @@ def log_rising(a: Float, k: Float) -> Sized:
     # Moving a moves both terms alike, so little of its error comes through.
     carried = a.size * (abs(np.log1p(k.value / a.value)) + abs(k.value) / (a.value * top))
     carried = carried + k.size * (abs(np.log(top)) + 1 / top)
-    if not large.all():
-        upper, lower = _scipy().gammaln(top), _scipy().gammaln(a.value)
+    if not every(large):
+        upper, lower = scipy_special().gammaln(top), scipy_special().gammaln(a.value)
         direct = upper - lower, carried + 2 * (abs(upper) + abs(lower) + 1)
-        if not large.any():
+        if not some(large):
             return direct
     # Stirling's formula, rearranged so that the two large terms cancel on paper.
     first, second = (a.value - 0.5) * np.log1p(k.value / a.value), k.value * (np.log(top) - 1)
     value = first + second + (_stirling_remainder(top) - _stirling_remainder(a.value))
     size = carried + 2 * (abs(first) + abs(second)) + 1
-    if large.all():
+    if every(large):
         return value, size
     return np.where(large, value, direct[0]), np.where(large, size, direct[1])
 
@@ -65,29 +65,29 @@ def _stirling_remainder(x: Plain) -> Plain:
 
 
 def digamma(x: Float) -> Sized:
-    value = _scipy().digamma(x.value)
+    value = scipy_special().digamma(x.value)
     return value, x.size / x.value * (1 + 1 / x.value) + 2 * abs(value) + 2
 
 
 def normal_cdf(x: Float) -> Sized:
-    value = _scipy().ndtr(x.value)
+    value = scipy_special().ndtr(x.value)
     # The density is at most (1 + |x|) times the nearer tail.
     slope = np.minimum(value, 1 - value) * (1 + abs(x.value))
     return value, 2 * value + np.fmax(slope * (x.size + abs(x.value)), 0) + _UNDERFLOW
 
 
 def log_normal_cdf(x: Float) -> Sized:
-    value = _scipy().log_ndtr(x.value)
+    value = scipy_special().log_ndtr(x.value)
     slope = np.minimum(-value, 1) * (1 + abs(x.value))
     return value, 4 * abs(value) + np.fmax(slope * (x.size + abs(x.value)), 0) + _UNDERFLOW
 
 
 def gamma_lower(a: Float, x: Float) -> Sized:
-    return _incomplete_gamma(_scipy().gammainc(a.value, x.value), a, x)
+    return _incomplete_gamma(scipy_special().gammainc(a.value, x.value), a, x)
 
 
 def gamma_upper(a: Float, x: Float) -> Sized:
-    return _incomplete_gamma(_scipy().gammaincc(a.value, x.value), a, x)
+    return _incomplete_gamma(scipy_special().gammaincc(a.value, x.value), a, x)
 
 
 def _incomplete_gamma(value: Plain, a: Float, x: Float) -> Sized:
@@ -101,19 +101,23 @@ def _incomplete_gamma(value: Plain, a: Float, x: Float) -> Sized:
     return value, _tail_size(value, tail * relative + 3 * value, a.value)
 
 
-def beta_lower(a: Float, b: Float, x: Float, y: Float) -> Sized:
-    scipy = _scipy()
-    left = x.value <= y.value
-    if left.all():
-        value = scipy.betainc(a.value, b.value, x.value)
-    elif not left.any():
-        value = scipy.betaincc(b.value, a.value, y.value)
+def _incomplete_beta(a: Plain, b: Plain, x: Plain, y: Plain) -> Plain:
+    """Taken from whichever of x and y = 1 − x is the smaller."""
+    scipy, left = scipy_special(), x <= y
+    if (count := np.count_nonzero(left)) in (0, left.size):
+        return scipy.betainc(a, b, x) if count else scipy.betaincc(b, a, y)
+    if np.ndim(a) or np.ndim(b):
+        a, b, x, y, left = np.broadcast_arrays(a, b, x, y, left)
+        first, second = (a[left], b[left]), (b[~left], a[~left])
     else:
-        shapes = np.broadcast_arrays(a.value, b.value, x.value, y.value, left)
-        first, second, at, rest, left = shapes
-        value = np.empty(at.shape)
-        value[left] = scipy.betainc(first[left], second[left], at[left])
-        value[~left] = scipy.betaincc(second[~left], first[~left], rest[~left])
+        first, second = (a, b), (b, a)
+    value = np.empty(left.shape)
+    value[left], value[~left] = scipy.betainc(*first, x[left]), scipy.betaincc(*second, y[~left])
+    return value
+
+
+def beta_lower(a: Float, b: Float, x: Float, y: Float) -> Sized:
+    value, left = _incomplete_beta(a.value, b.value, x.value, y.value), x.value <= y.value
     tail, total = np.minimum(value, 1 - value), a.value + b.value
     slope = abs(x.value * b.value - y.value * a.value) + np.sqrt(a.value * b.value / total) + 1 - np.log(tail)
     carried = np.where(left, x.size / x.value, y.size / y.value) + a.size / a.value + b.size / b.value
@@ -124,21 +128,21 @@ def beta_lower(a: Float, b: Float, x: Float, y: Float) -> Sized:
 def _tail_size(value: Plain, tail_size: Plain, shape: Plain) -> Plain:
     size = 5 * value + np.fmax(tail_size, 0) + _UNDERFLOW
     untrusted = shape > _LARGEST_TRUSTED_SHAPE
-    return np.where(untrusted, np.inf, size)[()] if untrusted.any() else size
+    return np.where(untrusted, np.inf, size)[()] if some(untrusted) else size
 
 
 def zeta(s: Float, a: Float) -> Sized:
-    value = _scipy().zeta(s.value, a.value)
+    value = scipy_special().zeta(s.value, a.value)
     relative = s.size * (abs(np.log(a.value)) + 1 / (s.value - 1)) + a.size / a.value * s.value + 6
     return value, value * relative + _UNDERFLOW
 
 
 def log_bessel(order: Float, x: Float) -> Sized:
     nu, at = order.value, x.value
-    radius, scaled = np.hypot(nu, at), _scipy().ive(nu, at)
+    radius, scaled = np.hypot(nu, at), scipy_special().ive(nu, at)
     value = np.log(scaled)
     own = 3 * abs(value) + 4 * np.minimum(abs(nu) * (1 + abs(np.log(at))), 1000) + np.where(nu % 1, 600, 16)
-    if not (usable := (scaled > _UNDERFLOW) & (radius < 1e4)).all():
+    if not every(usable := (scaled > _UNDERFLOW) & (radius < 1e4)):
         # Debye's expansion holds wherever the order or the argument is large, and the first term near 0.
         share = (nu / radius) ** 2
         third = (30375 - share * (369603 - share * (765765 - 425425 * share))) / 414720
@@ -146,7 +150,7 @@ def log_bessel(order: Float, x: Float) -> Sized:
         growth = nu * (nu / (radius + at) - np.arcsinh(nu / at))
         debye = growth - np.log(2 * np.pi * radius) / 2 + np.log1p(series / radius)
         debye_size = 6 * abs(debye) + 2.0**52 * (0.2 / radius**4 + np.exp(-2 * at) * (nu < 0))
-        first = _scipy().xlogy(nu, at / 2) - _scipy().gammaln(nu + 1) - at
+        first = scipy_special().xlogy(nu, at / 2) - scipy_special().gammaln(nu + 1) - at
         first_size = 4 * abs(first) + 4 * abs(nu) + 2.0**51 * at * at / (nu + 1)
         value = np.where(usable, value, np.where(debye_size < first_size, debye, first))[()]
         own = np.where(usable, own, np.fmin(debye_size, first_size))[()]
@@ -160,7 +164,7 @@ def scaled_e1(x: Float) -> Sized:
     series = 1.0
     for k in range(8, 0, -1):
         series = 1 - k * series / x.value
-    value = np.where(x.value < 600, _scipy().exp1(x.value) * np.exp(x.value), series / x.value)[()]
+    value = np.where(x.value < 600, scipy_special().exp1(x.value) * np.exp(x.value), series / x.value)[()]
     return value, value * (x.size / x.value + 12) + _UNDERFLOW
 
 
@@ -168,5 +172,7 @@ def ein(x: Float) -> Sized:
     series = 0.0
     for k in range(18, 0, -1):
         series = x.value / k * (1 / k - series)
-    value = np.where(x.value < 1, series, _scipy().exp1(x.value) + np.log(x.value) + np.euler_gamma)[()]
+    value = np.where(x.value < 1, series, scipy_special().exp1(x.value) + np.log(x.value) + np.euler_gamma)[
+        ()
+    ]
     return value, x.size / np.maximum(x.value, 1) + 5 * value

@@ -12,7 +12,7 @@ import numpy as np
 
 from steinreg.arithmetic import float_special as special
 from steinreg.arithmetic.anchored import Anchored
-from steinreg.arithmetic.numeric import Floats, Numeric, Plain
+from steinreg.arithmetic.numeric import Floats, Numeric, Plain, every, some
 from steinreg.core.errors import Unresolved
 from steinreg.core.expression import Exact, Expression, evaluate
 from steinreg.core.family import Number
@@ -206,7 +206,7 @@ class FloatArithmetic(Numeric):
     def times_log(self, x: Number, logarithm: Number) -> Number:
         x, logarithm = self.number(x), self.number(logarithm)
         product = x * logarithm
-        if (x.value != 0).all():
+        if every(x.value != 0):
             return product
         return self.where((x.value == 0) & np.isinf(logarithm.value), 0, product)
 
@@ -218,7 +218,7 @@ class FloatArithmetic(Numeric):
 
     def log_beta(self, a: Number, b: Number) -> Float:
         a, b = self.number(a), self.number(b)
-        if (a.value < b.value).all():
+        if every(a.value < b.value):
             a, b = b, a
         return self.log_gamma(b) - self.log_rising(a, b)
 
@@ -259,7 +259,7 @@ class FloatArithmetic(Numeric):
         t, negative, positive = self.number(t), self.number(negative), self.number(positive)
         chosen: Float = self.where(t.value < 0, negative, positive)
         unsure = abs(t.value) < EPSILON * t.size
-        if not unsure.any():
+        if not some(unsure):
             return chosen
         gap = np.nan_to_num(abs(negative.value - positive.value), posinf=0) / EPSILON
         return Float(chosen.value, np.where(unsure, chosen.size + gap, chosen.size)[()])

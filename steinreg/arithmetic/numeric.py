@@ -22,6 +22,16 @@ Plain: TypeAlias = Any
 BITS_PER_DIGIT = math.log2(10)
 
 
+def some(mask: Plain) -> bool:
+    """`np.any`, at a fraction of its cost on single values and short arrays."""
+    return bool(np.count_nonzero(mask) if type(mask) is np.ndarray else mask)
+
+
+def every(mask: Plain) -> bool:
+    """`np.all`, likewise."""
+    return bool(np.count_nonzero(mask) == mask.size if type(mask) is np.ndarray else mask)
+
+
 class Numeric(Arithmetic):
     """An arithmetic that carries a running error bound with every number.
 
@@ -141,7 +151,7 @@ class Numeric(Arithmetic):
     def sign_or_overflow(self, x: Number) -> Plain:
         """Like `sign`, but a number that has overflowed, or is the log of 0, keeps its sign."""
         sign, infinite = self.sign(x), self.log2(x) == math.inf
-        if not np.any(infinite):
+        if not some(infinite):
             return sign
         overflowed = infinite & ~np.isnan(self.log2_error(x))
         return sign + overflowed * ((self.floats(x) > 0) * 2 - 1)
@@ -149,7 +159,7 @@ class Numeric(Arithmetic):
     def upper_estimate(self, log: Number) -> Plain:
         """A logarithm as floats, erring high; NaN where even its size is unknown."""
         value, log2_error = self.floats(log), self.log2_error(log)
-        if np.all(sure := log2_error < -4):
+        if every(sure := log2_error < -4):
             return value
         return np.where(sure | (self.sign_or_overflow(log) < 0), value, np.nan)[()]
 

@@ -3,7 +3,7 @@
 import ast
 import math
 import numbers
-import warnings
+import re
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 
@@ -18,15 +18,19 @@ _OPERATIONS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow:
 _MAX_OPERATIONS_DEEP = 100
 # What word processors and web pages put in place of the ASCII that was meant.
 _TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "×": "*"})
+# No spec holds these, and Python's parser would print warnings of its own about them.
+_WARNED_OF = re.compile(r"\\|\b\d\w{0,40}?\.?(?:and|else|for|if|in|is|not|or)")
 
 
 def to_exact(value: object) -> Exact:
     """Any kind of number, exactly. A float means the decimal that it prints as."""
-    if isinstance(value, Fraction):
+    if type(value) is int:
+        return within_limits(Fraction(value))
+    if type(value) is Fraction:
         return within_limits(value)
     if isinstance(value, float):
         return _from_decimal(Decimal(float.__repr__(value)))
-    if isinstance(value, int | numbers.Integral):
+    if isinstance(value, numbers.Integral):
         return within_limits(Fraction(int(value)))
     if isinstance(value, Expression):
         return value
@@ -73,14 +77,15 @@ class Source:
     def __init__(self, text: str) -> None:
         if len(text) > MAX_SPEC_BYTES or len(text.encode(errors="replace")) > MAX_SPEC_BYTES:
             raise InputError("A spec may be at most 1 MB long.")
-        line = " ".join(text.translate(_TYPOGRAPHY).split())
+        line = " ".join((text if text.isascii() else text.translate(_TYPOGRAPHY)).split())
         if not line:
             raise InputError("The spec is empty.")
         _check_nesting(line)
         try:
             self._bytes = line.encode()
-            with warnings.catch_warnings(action="ignore"):
-                self.tree = ast.parse(line, mode="eval").body
+            if found := _WARNED_OF.search(line):
+                raise SyntaxError(f"unexpected {found[0]!r}")
+            self.tree = ast.parse(line, mode="eval").body
         except (RecursionError, MemoryError):
             raise _too_deep() from None
         except (SyntaxError, ValueError) as error:

@@ -177,6 +177,8 @@ def log_magnitude(value: Exact) -> float:
 
 def within_limits(value: Exact) -> Exact:
     """`value`, unless it is beyond the stated range of sizes or is not a real number."""
+    if type(value) is Fraction and max(map(int.bit_length, value.as_integer_ratio())) < 3 * MAX_EXPONENT:
+        return value
     if free_names(value) or is_infinite(value):
         return value
     if isinstance(value, Expression):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
 from importlib import import_module
 from pkgutil import iter_modules
 from types import ModuleType
@@ -125,7 +126,8 @@ class Family:
 
         copy = object.__new__(type(self))
         for field in parameters_of(type(self)):
-            object.__setattr__(copy, field.name, each(getattr(self, field.name)))
+            value = getattr(self, field.name)
+            object.__setattr__(copy, field.name, convert(value) if type(value) is Fraction else each(value))
         return copy
 
     def __str__(self) -> str:

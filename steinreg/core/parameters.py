@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 from functools import cache
 from typing import Any
 
@@ -32,6 +33,13 @@ class Range:
         return number
 
     def __contains__(self, value: Exact) -> bool:
+        if (
+            type(value) is Fraction
+            and self.high == math.inf
+            and not self.whole
+            and value.numerator > 0 >= self.low
+        ):
+            return True
         if is_infinite(value):
             return bool(self.closed_high and value == self.high) or (self.closed_low and value == self.low)
         if self.whole and getattr(value, "denominator", None) != 1:

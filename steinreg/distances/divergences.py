@@ -1,17 +1,17 @@
-"""The Hellinger distance and the Kullback–Leibler divergence, from integrands that are never negative."""
+"""The Hellinger distance and the Kullback–Leibler divergence."""
 
 from __future__ import annotations
 
 import math
-
-import numpy as np
+from collections.abc import Callable
 
 from steinreg.arithmetic.numeric import Numeric
 from steinreg.core.expression import is_infinite
 from steinreg.core.family import Number
+from steinreg.distances.integrands import deviance, squared_root_gap
 from steinreg.distances.pair import Pair
 from steinreg.laws.law import Law
-from steinreg.numerics.integrate import integrate, weighted
+from steinreg.numerics.integrate import integrate
 from steinreg.numerics.points import Points
 
 
@@ -19,11 +19,7 @@ def squared_hellinger(pair: Pair, m: Numeric) -> Number:
     if not pair.shared_cells:
         return 1
 
-    def squared_gap(points: Points) -> Number:
-        m = points.m
-        return m.square(m.exp(pair.p.log_density(points) / 2) - m.exp(pair.q.log_density(points) / 2))
-
-    shared = integrate(squared_gap, pair.shared_cells, m, dominated=True)
+    shared = _over_shared_cells(squared_root_gap, pair, m, dominated=True)
     return (shared + _unshared_mass(pair, pair.p, m) + _unshared_mass(pair, pair.q, m)) / 2
 
 
@@ -34,26 +30,16 @@ def hellinger(pair: Pair, m: Numeric) -> Number:
 def kl(pair: Pair, m: Numeric) -> Number:
     if pair.cells_only_of(pair.p):
         return math.inf
-
-    def deviance(points: Points) -> Number:
-        """p·log(p/q) − p + q."""
-        m, log_p, h = points.m, pair.p.log_density(points), pair.log_ratio(points)
-        # Near h = 0 this form loses one power of h to cancellation, where the plain one loses two.
-        near = m.log2_bound(h) < 0
-        if np.all(near):
-            return weighted(log_p, _bregman(h, m), m)
-        plain = weighted(log_p, h - 1, m) + pair.q.density(points)
-        return (
-            m.placed(plain, near, weighted(log_p[near], _bregman(h[near], m), m)) if np.any(near) else plain
-        )
-
-    return integrate(deviance, pair.shared_cells, m) + _unshared_mass(pair, pair.q, m)
+    return _over_shared_cells(deviance, pair, m, dominated=False) + _unshared_mass(pair, pair.q, m)
 
 
-def _bregman(h: Number, m: Numeric) -> Number:
-    """h + exp(−h) − 1. Its slope is about h, so the error of h must not be counted once for each term."""
-    sharp = m.sharp(h)
-    return m.widen(sharp + m.expm1(-sharp), m.log2_error(h) + m.log2_bound(h) + 1)
+def _over_shared_cells(
+    integrand: Callable[..., Number], pair: Pair, m: Numeric, *, dominated: bool
+) -> Number:
+    def at(points: Points) -> Number:
+        return integrand(pair.p.log_density(points), pair.q.log_density(points), points.m)
+
+    return integrate(at, pair.shared_cells, m, dominated=dominated)
 
 
 def _unshared_mass(pair: Pair, law: Law, m: Numeric) -> Number:

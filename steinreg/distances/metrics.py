@@ -7,12 +7,13 @@ from collections.abc import Callable
 from steinreg.arithmetic.numeric import Numeric
 from steinreg.core.family import Number
 from steinreg.core.value import ZERO, Value
+from steinreg.distances.batch.settle import quick_distance
 from steinreg.distances.divergences import hellinger, kl
 from steinreg.distances.extremes import kolmogorov, total_variation
 from steinreg.distances.pair import Pair
 from steinreg.distances.wasserstein import wasserstein
 from steinreg.laws.law import once_per_arithmetic
-from steinreg.numerics.accuracy import settle
+from steinreg.numerics.accuracy import FLOAT_DIGITS, settle
 
 _METRICS: dict[str, Callable[[Pair, Numeric], Number]] = {
     "tv": total_variation,
@@ -32,6 +33,8 @@ def distance_in(pair: Pair, m: Numeric, metric: str) -> Number:
 def settled_distance(pair: Pair, metric: str, digits: int) -> Value:
     if pair.p.family == pair.q.family:
         return ZERO
+    if digits <= FLOAT_DIGITS and (quick := quick_distance(pair.p, pair.q, metric, digits)):
+        return quick
 
     def compute(m: Numeric) -> Number:
         # Equal laws are all noise, which is slow to integrate in multiprecision.

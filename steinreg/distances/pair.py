@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from steinreg.arithmetic.numeric import Numeric, Plain
+from steinreg.arithmetic.numeric import Numeric, Plain, every, some
 from steinreg.core.errors import OutOfReach, Unresolved
 from steinreg.core.family import Number
 from steinreg.core.support import Span
@@ -81,9 +81,9 @@ class Pair:
     def nearer_tails(self, points: Points) -> tuple[Number, Number]:
         """Two tails whose difference is F − G: the upper ones right of the centre, where 1 − F would cancel."""
         m, upper = points.m, self.is_right(points)
-        if not np.any(upper):
+        if not some(upper):
             return self.p.tail(points, False), self.q.tail(points, False)
-        if np.all(upper):
+        if every(upper):
             return self.q.tail(points, True), self.p.tail(points, True)
         left, right = self.nearer_tails(points[~upper]), self.nearer_tails(points[upper])
         first, second = (
@@ -140,9 +140,9 @@ class Pair:
     def _differ_in(self, m: Numeric) -> bool:
         for cell in self.cells:
             ratios = [points.full(self.log_ratio(points)) for points in self._samples(cell, m)]
-            if any(m.sign(ratio).any() for ratio in ratios):
+            if any(some(m.sign(ratio)) for ratio in ratios):
                 return True
-            if ratios and not any((m.log2_error(ratio) < -m.bits / 2).any() for ratio in ratios):
+            if ratios and not any(some(m.log2_error(ratio) < -m.bits / 2) for ratio in ratios):
                 raise Unresolved("the two densities could not be compared")
         return False
 

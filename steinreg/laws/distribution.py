@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, overload
 
 import attrs
 import numpy as np
 
 from steinreg.core.errors import ComputationError, InputError, shorten
 from steinreg.core.exact import to_exact
-from steinreg.core.expression import Exact, free_names, is_infinite, own_digits
+from steinreg.core.expression import Exact, free_names, is_infinite, own_digits, symbol
 from steinreg.core.family import Family, Number
 from steinreg.core.limits import DEFAULT_DIGITS, checked_digits
-from steinreg.core.parameters import PROBABILITY, Component, Constraint, ListOf
+from steinreg.core.parameters import PROBABILITY, Component, Constraint, ListOf, Range
 from steinreg.core.registry import Registry, default_registry
 from steinreg.core.spec import build, parse
 from steinreg.core.support import Support
 from steinreg.core.value import INFINITY, Value
+from steinreg.laws.distribution_array import DistributionArray
 from steinreg.laws.law import Law
 from steinreg.laws.pointwise import at_points, is_array
 from steinreg.laws.quantile import quantile
@@ -69,13 +70,13 @@ class Distribution:
     def support(self) -> Support:
         return self.law.support
 
-    def substitute(self, **values: object) -> Distribution:
-        """This distribution with numbers in place of free parameters."""
+    def substitute(self, **values: object) -> Any:
+        """This distribution with numbers in place of free parameters; with arrays, a `DistributionArray`."""
         if strange := sorted(values.keys() - self.free_parameters):
             raise InputError(f"{shorten(self)} has no free parameter {strange[0]!r}.")
-        return Distribution(
-            self.family.substitute({k: to_exact(v) for k, v in values.items()}), self.registry
-        )
+        arrays = {name: value for name, value in values.items() if is_array(value)}
+        family = self.family.substitute({k: to_exact(v) for k, v in values.items() if k not in arrays})
+        return _members(family, arrays, self.registry)
 
     def log_density(self, x: object, digits: int = DEFAULT_DIGITS) -> Any:
         """The log of the mass at an atom, and of the density elsewhere."""
@@ -162,15 +163,34 @@ def _constant(value: Exact) -> Callable[[Any], Number]:
     return lambda m: value if is_infinite(value) else m.number(value)
 
 
+def _members(family: Family, arrays: Mapping[str, object], registry: Registry) -> Any:
+    return DistributionArray.of(family, arrays, registry) if arrays else Distribution(family, registry)
+
+
+@overload
+def distribution(spec: object, /, *, registry: Registry | None = None) -> Distribution: ...
+@overload
+def distribution(
+    spec: str, /, *arguments: object, registry: Registry | None = None, **named: object
+) -> Any: ...
 def distribution(
     spec: object, /, *arguments: object, registry: Registry | None = None, **named: object
-) -> Distribution:
-    """A distribution from a spec, a family's name and its parameters, a member of a family, or data."""
+) -> Any:
+    """A distribution from a spec, a family's name and its parameters, a member of a family, or data.
+
+    Where a parameter is an array, the result is a `DistributionArray`.
+    """
     if isinstance(spec, Distribution) and not (arguments or named):
         return spec if registry in (None, spec.registry) else Distribution(spec.family, registry)
+    if isinstance(spec, DistributionArray):
+        raise InputError("One distribution is needed here. Only `distance` takes array parameters.")
     chosen = registry or default_registry()
+    arrays: dict[str, object] = {}
 
     def read(value: Any, constraint: Constraint) -> Any:
+        if isinstance(constraint, Range) and is_array(value):
+            arrays[name := f"array{len(arrays) + 1}"] = value
+            return symbol(name)
         if isinstance(constraint, Component):
             return distribution(value, registry=chosen).family
         if isinstance(constraint, ListOf) and constraint.item == Component():
@@ -192,4 +212,4 @@ def distribution(
         if arguments or named
         else parse(spec, chosen)
     )
-    return Distribution(family, chosen)
+    return _members(family, arrays, chosen)

@@ -13,7 +13,7 @@ import numpy as np
 
 from steinreg.arithmetic.doubled import doubled_arithmetic
 from steinreg.arithmetic.floats import float_arithmetic
-from steinreg.arithmetic.numeric import BITS_PER_DIGIT, Numeric
+from steinreg.arithmetic.numeric import BITS_PER_DIGIT, Numeric, Plain
 from steinreg.core.errors import ComputationError, Unresolved
 from steinreg.core.family import Number
 from steinreg.core.value import INFINITY, ONE, ZERO, Value
@@ -207,7 +207,7 @@ def rounded(x: Number, m: Numeric, digits: int, rounding: Rounding = "nearest") 
     return Value.from_digits(outwards * significand, exponent + shift)
 
 
-def float_digits_stand(x: Number, digits: int) -> Number:
+def float_digits_stand(x: Number, digits: int, m: Numeric = FLOATS) -> Plain:
     """Which elements of an array of floats are good to `digits` digits."""
-    unit = 10.0 ** (np.floor(FLOATS.log2(x) / BITS_PER_DIGIT - 1e-9) + 1 - digits)
-    return np.isfinite(x.value) & (np.exp2(FLOATS.log2_error(x)) <= 0.9 * unit)
+    unit = 10.0 ** (np.floor(m.log2(x) / BITS_PER_DIGIT - 1e-9) + 1 - digits)
+    return np.isfinite(m.floats(x)) & (np.exp2(m.log2_error(x)) <= 0.9 * unit)

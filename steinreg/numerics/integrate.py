@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from steinreg.arithmetic.numeric import Numeric
+from steinreg.arithmetic.numeric import Numeric, some
 from steinreg.core.errors import ComputationError
 from steinreg.core.expression import Exact, is_infinite, log_magnitude
 from steinreg.core.family import Number
@@ -53,7 +53,7 @@ def weighted(log_weight: Number, value: Number, m: Numeric) -> Number:
     """exp(log_weight) × value, which is 0 where the weight has underflowed beyond any value's reach."""
     product = m.exp(log_weight) * value
     vanishes = m.floats(log_weight) < -1e200
-    if not np.any(vanishes):
+    if not some(vanishes):
         return product
     return m.where(
         vanishes & (m.sign_or_overflow(log_weight) < 0) & (m.log2_bound(product) == math.inf), 0, product
@@ -72,7 +72,7 @@ def _over_charts(
     found, left_out = survey(f, charts, m, depth, dominated=dominated, least=least)
     pending: dict[Chart, list[Panel]] = {}
     for chart, y, active in found:
-        if active.any():
+        if some(active):
             first, last = np.flatnonzero(active)[[0, -1]]
             pending[chart] = panels_between(y, active, _cuts(kinks, chart, m, y[first], y[last + 1]))
     batches = refine(f, pending, clenshaw_curtis(depth, m), lambda _, size: max(size, least) - depth - 1)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from steinreg.arithmetic.numeric import Numeric, Plain
+from steinreg.arithmetic.numeric import Numeric, Plain, some
 from steinreg.core.expression import Exact
 from steinreg.core.family import Number
 from steinreg.core.support import Span, plain
@@ -129,7 +129,7 @@ class Points:
         # density but not a tail.
         within = least > 0 if hull.step and not closed else least >= 0
         result = self.full(m.where(past_low < (0 if closed else 1), below, above))
-        if np.any(within) and (part := hull.clipped(low, high)) is not None:
+        if some(within) and (part := hull.clipped(low, high)) is not None:
             points = Points(m, self.anchor, self[within].offset, part, self.before)
             result = m.placed(result, within, inside(points))
         return m.where(least == 0, math.nan, result) if closed and not hull.step else result

@@ -134,9 +134,9 @@ class Scouting:
             self.brackets.append(Bracket(low, high, bool(v[i] < 0), guess, log2_slope, log2_weight))
 
 
-def suspect_cells(widths: Floats, v: Floats) -> tuple[Plain, Floats]:
+def suspect_cells(widths: Plain, v: Floats) -> tuple[Plain, Floats]:
     """Which cells of a grid may hide more roots than their ends show, and how much each may bend."""
-    slopes = np.diff(v) / widths
+    slopes = (v[..., 1:] - v[..., :-1]) / widths
     padded = np.concatenate([slopes[..., :1], slopes, slopes[..., -1:]], -1)
     before, after = padded[..., :-2], padded[..., 2:]
     bend = np.maximum(abs(slopes - before), abs(after - slopes)) * widths
