@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 from steinreg.bounds.evaluate import Target, evaluate_bounds
@@ -58,9 +58,10 @@ def compare_each(
     *,
     digits: int = DEFAULT_DIGITS,
     setting: str | None = None,
+    methods: Container[str] | None = None,
     registry: Registry | None = None,
 ) -> Iterator[Comparison]:
-    """`compare` for several metrics, which share their work."""
+    """`compare` for several metrics, which share their work. `methods` names the only bounds to try."""
     metrics, digits = [checked_metric(metric) for metric in metrics], checked_digits(digits)
     pair = _pair(p, q, registry)
     plugins = pair.p.registry
@@ -69,12 +70,13 @@ def compare_each(
         "p": SteinPair(pair, pair.p, chosen),
         "q": SteinPair(pair, pair.q, chosen),
     }
+    tried = [method for name, method in plugins.bounds.items() if methods is None or name in methods]
     for metric in metrics:
         try:
             true, reason = settled_distance(pair, metric, digits), None
         except ComputationError as error:
             true, reason = None, str(error)
-        bounds = evaluate_bounds(plugins.bounds.values(), targeted, metric, digits)
+        bounds = evaluate_bounds(tried, targeted, metric, digits)
         yield Comparison(str(pair.p.family), str(pair.q.family), metric, digits, true, bounds, reason)
 
 

@@ -79,6 +79,11 @@ class Registry:
         self.settings.update({setting.name: setting for setting in record.settings})
         self.bounds.update({bound.name: bound for bound in record.bounds})
 
+    def sources(self) -> list[tuple[object, str, str]]:
+        """The arguments of `register` that would build this registry again from the host alone."""
+        working = [plugin for plugin in self.plugins[1:] if not plugin.error]
+        return [(self._manager.get_plugin(plugin.name), plugin.name, plugin.origin) for plugin in working]
+
     def family(self, name: str) -> type[Family]:
         """The family with this name or alias, in any case."""
         key = name.lower()
