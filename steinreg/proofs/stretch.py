@@ -1,0 +1,197 @@
+"""Stretches of the line, charted as x = anchor ± eᵘ, and Taylor models of functions on them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import attrs
+from flint import arb, arb_poly
+
+from steinreg.core.errors import ComputationError, Unresolved
+from steinreg.proofs.jet import EndlessFrame, Frame, Jet
+from steinreg.proofs.place import Place, place_at
+from steinreg.proofs.real import INFINITE, NOTHING, Real, log2, within
+
+Function = Callable[[Any, Frame], Real | Jet]
+"""A function of x, given in the frame that x belongs to."""
+
+Hump = tuple[Real, Any]
+"""A rough centre and width, which only guide the subdivision."""
+
+_OFF_CENTRE = 0.4871
+"""Where a cell is halved: anywhere but at the middle, which may be an atom that cannot be proved to be one."""
+_FARTHEST = 1e7
+_MOST_SECANTS = 40
+
+
+@attrs.frozen
+class TaylorModel:
+    """f(centre + t) lies in `polynomial(t)` for |t| ≤ radius: its last coefficient is Lagrange's remainder."""
+
+    polynomial: Any
+    centre: Any
+    radius: Any
+
+    def values(self) -> Any:
+        return self.polynomial(arb(0, self.radius))
+
+    def is_monotone(self) -> bool:
+        slope = self.polynomial.derivative()(arb(0, self.radius))
+        return bool(slope > 0 or slope < 0)
+
+    def integral(self, start: Any, end: Any) -> Any:
+        # Each end is integrated from the centre, where every power of t keeps one sign.
+        antiderivative = self.polynomial.integral()
+        return antiderivative(end - self.centre) - antiderivative(start - self.centre)
+
+    def integral_bounds(self, start: Any, end: Any) -> tuple[Any, Any]:
+        """Two balls around the integral of a function that is never negative. Their radii show the rounding."""
+        whole = self.integral(start, end)
+        if not whole.is_finite():
+            return NOTHING, INFINITE
+        known = attrs.evolve(self, polynomial=arb_poly(self.polynomial.coeffs()[:-1])).integral(start, end)
+        rounding = arb(0, known.rad())
+        return whole.lower() + rounding if whole > 0 else NOTHING, whole.upper() + rounding
+
+
+@attrs.frozen(slots=False, eq=False)
+class Stretch:
+    """The points above `start`, up to and including `end`. `width` is the scale on which things change."""
+
+    start: Place
+    end: Place
+    anchor: Real
+    direction: int
+    width: Any
+
+    def offset_of(self, place: Place) -> Any:
+        return (place.x - self.anchor).ball * self.direction if place.is_finite else INFINITE
+
+    def place_at(self, offset: Any) -> Place:
+        return Place(self.anchor + within(offset.mid() * self.direction))
+
+    @cached_property
+    def offsets(self) -> tuple[Any, Any]:
+        """The nearer and the farther end."""
+        near, far = (self.start, self.end)[:: self.direction]
+        return self.offset_of(near), self.offset_of(far)
+
+    @property
+    def is_point(self) -> bool:
+        return self.start.x is self.end.x
+
+    @cached_property
+    def is_inner(self) -> bool:
+        """Whether u is bounded: the stretch reaches neither its anchor nor infinity."""
+        near, far = self.offsets
+        return bool(near > 0 and far.is_finite())
+
+    def between(self, start: Place, end: Place) -> Stretch:
+        return Stretch(start, end, self.anchor, self.direction, self.width)
+
+    def middle(self) -> Place:
+        """Half way in u. Towards an end without bound, the steps in u double."""
+        near, far = self.offsets
+        if self.is_inner:
+            return self.place_at((near * far).sqrt())
+        if far.is_finite():
+            offset = self.width if far > 2 * self.width else far * (far / self.width).min(0.25)
+        else:
+            offset = near * (near / self.width).max(2) if near > 0 else self.width
+        if abs(log2(offset)) > _FARTHEST:
+            raise ComputationError("a tail or an edge could not be bounded")
+        return self.place_at(offset)
+
+    def halves(self, middle: Place) -> list[Stretch]:
+        if not self.start < middle < self.end:
+            raise Unresolved("a stretch is too short to divide")
+        return [self.between(self.start, middle), self.between(middle, self.end)]
+
+    def root(self, function: Callable[[Place], Any], bits: float) -> Place | None:
+        """A guess at where a function changes sign, if its values at the ends say that it does."""
+        near, far = self.offsets
+        if not (self.is_inner and far < 4 * near):
+            return None
+        (a, at_a), (b, at_b) = ((self.offset_of(end), function(end).mid()) for end in (self.start, self.end))
+        enough = (abs(at_a) + abs(at_b)) * arb(2) ** -int(bits)
+        if not (at_a * at_b < 0 and abs(at_a) > enough and abs(at_b) > enough):
+            return None
+        for _ in range(_MOST_SECANTS):
+            guess = (b - at_b * (b - a) / (at_b - at_a)).mid()
+            if not near < guess < far:
+                return None
+            place = self.place_at(guess)
+            a, at_a, b, at_b = b, at_b, guess, function(place).mid()
+            if abs(at_b) < enough / 4:
+                return place
+        return None
+
+    def variable(self, frame: Frame) -> Any:
+        """x as a function of u."""
+        return frame.offset() * self.direction + self.anchor
+
+    def coefficients(self, function: Function, u: Any, length: int) -> list[Any]:
+        frame = Frame(u, length)
+        value = function(self.variable(frame), frame)
+        series = value.flat() if isinstance(value, Jet) else frame.series(value.ball)
+        if series.prec < length:
+            raise ComputationError("Arb's limit on the length of series was changed meanwhile")
+        return [series[k] for k in range(length)]
+
+    @cached_property
+    def logs(self) -> tuple[Any, Any]:
+        """The range of u."""
+        near, far = self.offsets
+        return near.log(), far.log()
+
+    @cached_property
+    def ball(self) -> Any:
+        return self.logs[0].union(self.logs[1])
+
+    def model(self, function: Function, order: int) -> TaylorModel:
+        """A model of this order, or of order 0 if the function has a kink here."""
+        centre, spread = self.ball.mid(), self.coefficients(function, self.ball, order + 1)
+        if not all(coefficient.is_finite() for coefficient in spread):
+            return TaylorModel(arb_poly(spread[:1]), centre, self.ball.rad())
+        polynomial = arb_poly([*self.coefficients(function, centre, order), spread[order]])
+        model = TaylorModel(polynomial, centre, self.ball.rad())
+        if model.values().rad() > 64 * spread[0].rad():
+            return TaylorModel(arb_poly(spread[:1]), centre, self.ball.rad())
+        return model
+
+    def endless_frame(self) -> EndlessFrame | None:
+        """A frame that covers a stretch to its anchor or to infinity, once that is far enough along."""
+        near, far = self.offsets
+        if near.is_zero() and far < 0.25:
+            return EndlessFrame(far.log())
+        return EndlessFrame(near.log()) if near > 4 and not far.is_finite() else None
+
+
+def cut_line(edges: Iterable[Place], humps: Sequence[Hump]) -> list[Stretch]:
+    """The whole line from left to right: each edge and each centre as a point, and the cells between them."""
+    ordered = sorted(edge.sides()[1] for edge in edges if edge.is_finite)
+    cuts = ordered[:1] + [place for last, place in pairwise(ordered) if last < place]
+    for centre, _ in humps:
+        if not any(centre.ball.overlaps(cut.x.ball) for cut in cuts):
+            cuts.append(Place(centre))
+    width = min((width.mid() for _, width in humps if width > 0), default=arb(1))
+    stretches, start = [], place_at(-math.inf)
+    for cut in sorted(cuts):
+        before, at = cut.sides()
+        stretches += [*_charted(start, before, width), Stretch(before, at, at.x, 1, width)]
+        start = at
+    return stretches + _charted(start, place_at(math.inf), width)
+
+
+def _charted(start: Place, end: Place, width: Any) -> list[Stretch]:
+    """A cell, charted from each finite end."""
+    if not end.is_finite:
+        return [Stretch(start, end, start.x, 1, width)]
+    if not start.is_finite:
+        return [Stretch(start, end, end.x, -1, width)]
+    middle = Place(start.x + within(((end.x - start.x).ball * _OFF_CENTRE).mid()))
+    return [Stretch(start, middle, start.x, 1, width), Stretch(middle, end, end.x, -1, width)]
