@@ -16,6 +16,17 @@ def _sum_and_normal(pair: Any) -> bool:
     return summands_of(pair.other.family) is not None and _deferred("normal_bounds:has_normal_target")(pair)
 
 
+def _count_and_poisson(pair: Any) -> bool:
+    counts = hasattr(pair.other.family, "events") or summands_of(pair.other.family) is not None
+    return counts and _deferred("poisson_bounds:has_poisson_target")(pair)
+
+
+def _poisson(name: str, metrics: tuple[str, ...], side: Side, summary: str) -> BoundMethod:
+    return BoundMethod(
+        name, metrics, _deferred(f"poisson_bounds:{side}_bound"), summary, side, concerns=_count_and_poisson
+    )
+
+
 def _normal(name: str, metrics: tuple[str, ...], side: Side, summary: str) -> BoundMethod:
     return BoundMethod(
         name, metrics, _deferred(f"normal_bounds:{side}_bound"), summary, side, concerns=_sum_and_normal
@@ -32,4 +43,6 @@ METHODS = [
         "lower",
         "a sum and a normal: from the difference in mean and variance",
     ),
+    _poisson("chen-stein", ("tv", "kolmogorov"), "upper", "a count of rare events and a Poisson law"),
+    _poisson("barbour-hall", ("tv",), "lower", "a count of independent events and a Poisson law"),
 ]

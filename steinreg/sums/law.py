@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NoReturn
 
+import attrs
+
 from steinreg.arithmetic.numeric import Numeric
 from steinreg.core.errors import OutOfReach
 from steinreg.core.expression import Exact
@@ -69,7 +71,14 @@ class SumLaw(UnknownLaw):
 
     @cached_property
     def _masses(self) -> Masses:
-        return Masses(self.terms, lattice_holding(self.support.spans) or self.refuse(), self.own_digits)
+        lattice = lattice_holding(self.support.spans) or self.refuse()
+        return Masses(
+            self.terms, attrs.evolve(lattice, low=self.support.low, high=self.support.high), self.own_digits
+        )
+
+    @property
+    def censored(self) -> bool:
+        return not self._masses.complete
 
     @cached_property
     def landmarks(self) -> Sequence[Landmark]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from steinreg.core.expression import Exact, log_magnitude, rational
 from steinreg.core.family import Number
 from steinreg.core.support import Span, ratio
 from steinreg.laws.law import Law
-from steinreg.numerics.accuracy import FLOATS, OwnDigits, escalate, precise
+from steinreg.numerics.accuracy import OwnDigits, escalate, precise
 from steinreg.numerics.chart import Landmark
 from steinreg.numerics.lattice import weighty_run
 from steinreg.numerics.points import Points
@@ -23,13 +24,15 @@ _LEAST_BITS = 104
 """Floats and pairs of floats share one table."""
 _SPARE_BITS = 24
 _LEVEL_BITS = 16
-_LISTED = 128
+_LISTED = 600
+_DEEPEST = 4000
 _LOG_2 = math.log(2)
 
 
 class Masses:
     def __init__(self, terms: Terms, lattice: Span, own_digits: OwnDigits) -> None:
-        self.terms, self.step = terms, lattice.step
+        """`lattice` runs from the lowest point of the sum to the highest."""
+        self.terms, self.step, self._count, self._own_digits = terms, lattice.step, lattice.count, own_digits
         if heavy := terms.without_moment(8):
             raise OutOfReach(
                 f"The law of this sum is out of reach: {shorten(heavy.family)} has a heavy tail."
@@ -41,6 +44,23 @@ class Masses:
     def _log2_deviation(self, m: Numeric) -> float:
         return float(m.log2_bound(self.terms.variance(m) / m.number(self.step) ** 2)) / 2
 
+    @cached_property
+    def _full_depth(self) -> int | None:
+        """The bits that it takes to hold even the least mass; None if the support is too long for that."""
+        if self._count > _LISTED:
+            return None
+
+        def depth(m: Numeric) -> float:
+            least = (min(m.log2(x) for _, x in _atoms(term.law, m, 0)[0]) for term in self.terms.terms)
+            return -sum(term.count * log2 for term, log2 in zip(self.terms.terms, least, strict=True))
+
+        needed = escalate(depth, self._own_digits, floats=False)
+        return math.ceil(needed) if needed < _DEEPEST else None
+
+    @property
+    def complete(self) -> bool:
+        return self._full_depth is not None
+
     def _table(self, m: Numeric) -> tuple[Table, float]:
         """The table, and log₂ of the relative error that it inherits from the terms."""
         wanted = max(m.bits, _LEAST_BITS)
@@ -48,9 +68,9 @@ class Masses:
         if bits not in self._tables:
             terms = self.terms.terms
             spare = sum(term.count for term in terms).bit_length() + _SPARE_BITS
-            depth = 3 * bits + spare
+            depth = bits + spare + (self._full_depth or 2 * bits)
             # A bell reaches 2^−depth at 1.18·√depth deviations.
-            check_size(2 ** min(self._log2_spread, 64) * 2.4 * math.sqrt(depth), depth)
+            check_size(min(2 ** min(self._log2_spread, 64) * 2.4 * math.sqrt(depth), self._count), depth)
             leaves = [self._leaf(term, precise(bits + spare), depth) for term in terms]
             errors = [error + math.log2(term.count) for (_, error), term in zip(leaves, terms, strict=True)]
             table = convolved([(leaf, term.count) for (leaf, _), term in zip(leaves, terms, strict=True)])
@@ -89,18 +109,18 @@ class Masses:
         log2_ceiling = least - table.depth - 4 * np.maximum(np.where(inside, 0, m.log2(steps)), 0)
         log = m.widen(m.array(log2_ceiling * _LOG_2), np.log2(abs(log2_ceiling)) - 5)
         if np.any(known := units >> least > 0):
-            mass = _as_numbers(units[known], m) * m.array(np.array(2.0)) ** -table.depth
-            error = np.logaddexp2(log2_relative, math.log2(table.lost) - table.depth - m.log2(mass))
-            log = m.placed(log, known, m.widen(m.log(mass), error))
+            lengths = _bit_lengths(units[known])
+            found = _log_of_units(units[known], lengths, table.depth, m)
+            log = m.placed(log, known, m.widen(found, np.logaddexp2(log2_relative, least - 7.0 - lengths)))
         return m.reshape(log, points.shape)
 
     def landmarks(self) -> list[Landmark]:
         """The bulk; and if there are several humps, the outermost point at which each height is reached."""
-        table, _ = escalate(self._table, lambda: 0)
+        table, _ = escalate(self._table, self._own_digits)
         masses, log_step = table.masses, log_magnitude(self.step)
         mode = int(np.argmax(masses))
         widths = {mode: log_step + max(self._log2_spread, 0) * _LOG_2}
-        levels = np.array([mass.bit_length() for mass in masses])
+        levels = _bit_lengths(masses)
         envelope = np.minimum(np.maximum.accumulate(levels), np.maximum.accumulate(levels[::-1])[::-1])
         if np.any(envelope > levels + 1):
             edges = np.flatnonzero(np.diff(envelope // _LEVEL_BITS, prepend=0, append=0))
@@ -141,10 +161,18 @@ def two_point_masses(law: Law, m: Numeric) -> tuple[Number, Number] | None:
     return (high - mean) / (high - low), (mean - low) / (high - low)
 
 
-def _as_numbers(whole: Plain, m: Numeric) -> Number:
-    if not m.vectorised:
-        return m.array(whole)
-    leading = whole.astype(float)
-    if m.bits == FLOATS.bits:
-        return m.array(leading)
-    return m.array(leading) + m.array((whole - np.frompyfunc(int, 1, 1)(leading)).astype(float))
+def _bit_lengths(whole: Plain) -> Plain:
+    return np.frompyfunc(int.bit_length, 1, 1)(whole).astype(int)
+
+
+def _log_of_units(units: Plain, lengths: Plain, depth: int, m: Numeric) -> Number:
+    """log(units·2^−depth), with the exponent kept apart since floats could not hold it."""
+    leading = (units << m.bits + 8) >> lengths.astype(object)
+    if m.vectorised:
+        high = leading.astype(float)
+        mantissas = m.array(high) + m.array((leading - np.frompyfunc(int, 1, 1)(high)).astype(float))
+    else:
+        mantissas = m.array(leading)
+    return m.log(mantissas / m.number(2 ** (m.bits + 8))) + m.array((lengths - depth).astype(float)) * m.log(
+        2
+    )

@@ -10,6 +10,7 @@ from typing import Any, cast
 import attrs
 
 from steinreg.arithmetic.numeric import Numeric
+from steinreg.core.errors import PluginError
 from steinreg.core.expression import Exact
 from steinreg.core.family import Family, Number
 from steinreg.core.registry import Registry
@@ -84,6 +85,13 @@ def _weighted_sum(
 ) -> Number:
     parts = [of(term.law, m) * m.number(weight(term)) for term in terms]
     return pairwise_total(parts, add) if parts else m.number(0)
+
+
+def limit_family(theorem: Theorem, registry: Registry) -> Callable[..., Family]:
+    family: Callable[..., Family] | None = registry.resolve("limit", theorem=theorem)
+    if family is None:
+        raise PluginError(f"No plugin supplies the {'normal' if theorem == 'central' else 'Poisson'} law.")
+    return family
 
 
 def is_limit(law: Law, theorem: Theorem) -> bool:
