@@ -9,11 +9,13 @@ import attrs
 
 from steinreg.arithmetic.numeric import Floats, Numeric
 from steinreg.bounds.budget import check_time
+from steinreg.bounds.vanishing import vanishes
 from steinreg.core.expression import Exact
 from steinreg.core.family import Number
 from steinreg.core.support import Span, ordered
 from steinreg.distances.pair import Pair
 from steinreg.laws.law import Law, once_per_arithmetic
+from steinreg.numerics.accuracy import Divergent, OwnDigits
 from steinreg.numerics.limits import approach, limit_along
 from steinreg.numerics.points import Integrand, Points
 
@@ -48,7 +50,16 @@ class Jump:
 
         return self._limit(at_sides, m)
 
-    def relative_height(self, m: Numeric) -> Number:
+    def is_real(self, own_digits: OwnDigits) -> bool:
+        """On a lattice, a step between two points where q has mass is left to the scores."""
+        if self.sides[0].step or not any(self.occupied):
+            return self.occupied[0] != self.occupied[1]
+        try:
+            return not vanishes(self._relative_height, own_digits)
+        except Divergent:
+            return True
+
+    def _relative_height(self, m: Numeric) -> Number:
         """The jump of log r; or of r itself, at an edge of q's support."""
 
         def at_sides(left: Points, right: Points) -> Number:
@@ -79,7 +90,7 @@ class Jump:
         return y, below, approach(right.low, right, m)[1]
 
 
-def possible_jumps(pair: Pair, target: Law, other: Law, step: Exact) -> list[Jump]:
+def jumps_of_ratio(pair: Pair, target: Law, other: Law, step: Exact) -> list[Jump]:
     support = target.support
     if step:
         cuts = ordered(end for cell in pair.shared_cells for end in (cell.span.low - step, cell.span.high))
@@ -92,4 +103,4 @@ def possible_jumps(pair: Pair, target: Law, other: Law, step: Exact) -> list[Jum
         for left, right in meetings
         if support.low <= left.low and right.high <= support.high
     ]
-    return [jump for jump in jumps if any(jump.occupied) and not (step and all(jump.occupied))]
+    return [jump for jump in jumps if jump.is_real(pair.own_digits)]

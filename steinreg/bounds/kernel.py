@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from steinreg.arithmetic.numeric import Numeric
-from steinreg.bounds.stein_pair import SteinPair
+from steinreg.bounds.stein_pair import SteinPair, cells_within
 from steinreg.core.expression import is_infinite
 from steinreg.core.family import Number
 from steinreg.laws.law import once_per_arithmetic
@@ -30,7 +30,7 @@ def kernel_bound(pair: SteinPair, metric: str, m: Numeric) -> Number:
         near, far = _cross_products(ratios)
         return points.m.where(ratios.upper, near - far, far - near) / (near + far)
 
-    inner = pair.shared_cells(support.low + pair.step, support.high - pair.step)
+    inner = cells_within(pair.kernel_cells, support.low + pair.step, support.high - pair.step)
     spread = pair.expect(term, m, inner, kinks=[pair.kernel_gap] + [lead] * (metric == "kolmogorov"))
     return spread + _drift_term(pair, metric, m, _mean_value_envelope)
 
@@ -43,11 +43,11 @@ def uniform_bound(pair: SteinPair, metric: str, m: Numeric) -> Number:
     def slope(points: Points) -> Number:
         return slope_envelope(tail_ratios(pair.target, points), metric)
 
-    spread = pair.factor_times(
-        lambda: pair.supremum(slope, m, support.low + pair.step, support.high - pair.step),
-        lambda: kernel_discrepancy(pair, m),
-        lambda: pair.vanishes(lambda m: pair.samples(pair.kernel_gap, m, pair.shared_cells())),
-    )
+    # Equal kernels leave no first term, even if its factor is infinite.
+    spread = m.number(0)
+    if pair.kernel_cells:
+        factor = pair.supremum(slope, m, support.low + pair.step, support.high - pair.step)
+        spread = factor * kernel_discrepancy(pair, m)
     return spread + _drift_term(pair, metric, m, _largest_value_envelope)
 
 
@@ -73,7 +73,9 @@ def require_kernel_hypotheses(pair: SteinPair) -> None:
 @once_per_arithmetic
 def kernel_discrepancy(pair: SteinPair, m: Numeric) -> Number:
     """E_q|τ⁺_p − τ⁺_q|."""
-    return pair.expect(lambda points: points.m.abs(pair.kernel_gap(points)), m, kinks=[pair.kernel_gap])
+    return pair.expect(
+        lambda points: points.m.abs(pair.kernel_gap(points)), m, pair.kernel_cells, [pair.kernel_gap]
+    )
 
 
 def _drift_term(
@@ -125,9 +127,13 @@ def _mean_value_envelope(pair: SteinPair, m: Numeric) -> Number:
     def envelope(inclusive: bool) -> Integrand:
         return lambda points: value_envelope(tail_ratios(pair.target, points), inclusive=inclusive)
 
-    total = pair.expect(envelope(True), m, pair.shared_cells(support.low, support.high - pair.step))
+    total = pair.expect(
+        envelope(True), m, cells_within(pair.pair.shared_cells, support.low, support.high - pair.step)
+    )
     if pair.step and not is_infinite(support.high):
-        total = total + pair.expect(envelope(False), m, pair.shared_cells(support.high, support.high))
+        total = total + pair.expect(
+            envelope(False), m, cells_within(pair.pair.shared_cells, support.high, support.high)
+        )
     return total
 
 

@@ -43,7 +43,7 @@ def _check_growth(pair: SteinPair, m: Numeric) -> None:
     def positive_log(points: Points) -> Number:
         return points.m.maximum(pair.other.log_density(points) + pair.log_ratio(points), 0)
 
-    for cell in pair.smooth_cells:
+    for cell in pair.score_cells:
         for chart in cell.charts if is_infinite(cell.span.low) or is_infinite(cell.span.high) else ():
             with suppress(Unresolved):
                 Survey.take(positive_log, chart, m).check_convergence()
@@ -68,4 +68,4 @@ def _energy(pair: SteinPair, m: Numeric, *, root: bool) -> Number:
 
     above = score_envelope(pair, lipschitz=True)
     edges = (jump.size(m, above, 1 if root else 2) for jump in pair.jumps if pair.step)
-    return sum(edges, pair.integrate(term, m, pair.smooth_cells))
+    return sum(edges, pair.integrate(term, m, pair.score_cells))

@@ -70,18 +70,12 @@ def _weighted_variation(pair: SteinPair, m: Numeric, lipschitz: bool) -> Number:
 
 @once_per_arithmetic
 def _uniform_variation(pair: SteinPair, m: Numeric, lipschitz: bool) -> Number:
+    if not (pair.score_cells or pair.jumps):
+        # However large the factor is.
+        return m.number(0)
     support = pair.target.support
-
-    def ratio_is_constant() -> bool:
-        return pair.vanishes(lambda m: pair.samples(pair.ratio_change, m, pair.smooth_cells)) and not any(
-            map(pair.really_jumps, pair.jumps)
-        )
-
-    return pair.factor_times(
-        lambda: pair.supremum(score_envelope(pair, lipschitz), m, support.low, support.high - pair.step),
-        lambda: score_discrepancy(pair, m),
-        ratio_is_constant,
-    )
+    factor = pair.supremum(score_envelope(pair, lipschitz), m, support.low, support.high - pair.step)
+    return factor * score_discrepancy(pair, m)
 
 
 @once_per_arithmetic
@@ -98,7 +92,7 @@ def _smooth_variation(pair: SteinPair, weight: Integrand, m: Numeric) -> Number:
     def term(points: Points) -> Number:
         return points.m.abs(pair.ratio_change(points)) * weight(points)
 
-    return pair.expect(term, m, pair.smooth_cells, kinks=[pair.score_gap])
+    return pair.expect(term, m, pair.score_cells, kinks=[pair.score_gap])
 
 
 @once_per_arithmetic

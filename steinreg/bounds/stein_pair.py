@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-import numpy as np
-
 from steinreg.arithmetic.numeric import Numeric
 from steinreg.bounds.budget import metered
-from steinreg.bounds.jumps import Jump, possible_jumps
-from steinreg.core.errors import InputError, NotApplicable, Unresolved
+from steinreg.bounds.jumps import Jump, jumps_of_ratio
+from steinreg.bounds.vanishing import cells_where_nonzero, vanishes
+from steinreg.core.errors import InputError, NotApplicable
 from steinreg.core.expression import Exact, is_infinite, spell
 from steinreg.core.factors import SteinFactors
 from steinreg.core.family import Number
@@ -22,12 +20,10 @@ from steinreg.distances.pair import Pair
 from steinreg.laws.affine_law import AffineLaw, moved_law
 from steinreg.laws.in_setting import InSetting, Operators
 from steinreg.laws.law import Law, once_per_arithmetic
-from steinreg.numerics.accuracy import FLOATS, Divergent, precise, zero_test_bits
 from steinreg.numerics.chart import Cell
 from steinreg.numerics.integrate import integrate, weighted
 from steinreg.numerics.points import Integrand, Points, once_per_points
 from steinreg.numerics.supremum import supremum
-from steinreg.numerics.survey import probe_points
 
 
 class SteinPair:
@@ -41,7 +37,6 @@ class SteinPair:
         self.pair, self.target, self.chosen_setting = pair, target, setting
         self.other = pair.q if target is pair.p else pair.p
         self._in_settings: dict[str, SteinPair] = {}
-        self._cells: dict[tuple[Exact, Exact], Sequence[Cell]] = {}
 
     def distance(self, metric: str, m: Numeric) -> Number:
         """The true distance in another metric."""
@@ -163,29 +158,32 @@ class SteinPair:
 
     @cached_property
     def jumps(self) -> list[Jump]:
-        """The places inside the target's support where r may change in a way that the scores do not show."""
-        return possible_jumps(self.pair, self.target, self.other, self.step)
+        """The places inside the target's support where r changes at once."""
+        return jumps_of_ratio(self.pair, self.target, self.other, self.step)
 
     # Integrals and suprema
 
-    def shared_cells(self, low: Exact = -math.inf, high: Exact = math.inf) -> Sequence[Cell]:
-        """The cells where both laws have mass, within [low, high]."""
-        if (low, high) not in self._cells:
-            self._cells[low, high] = cells_within(self.pair.shared_cells, low, high)
-        return self._cells[low, high]
+    @cached_property
+    def score_cells(self) -> list[Cell]:
+        """Where the scores differ, less the lattice points beyond which either law has no mass."""
+        cells = filter(None, map(self._without_last_point, self.pair.shared_cells))
+        return cells_where_nonzero(self.score_gap, cells, self.pair.own_digits)
+
+    def _without_last_point(self, cell: Cell) -> Cell | None:
+        shift, span = self.operators.shift, cell.span
+        beyond = (span.low if shift > 0 else span.high) - shift
+        if not shift or is_infinite(beyond):
+            return cell
+        if all(
+            law.support.covers(Span(beyond, beyond, self.step, beyond)) for law in (self.target, self.other)
+        ):
+            return cell
+        return cell.part(span.low + max(shift, 0), span.high + min(shift, 0))
 
     @cached_property
-    def smooth_cells(self) -> Sequence[Cell]:
-        """The shared cells, less the lattice points beyond which either law has no mass."""
-        shift, supports = self.operators.shift, (self.target.support, self.other.support)
-        cells = []
-        for cell in self.pair.shared_cells:
-            span = cell.span
-            beyond = (span.low if shift > 0 else span.high) - shift
-            goes_on = not shift or is_infinite(beyond)
-            goes_on = goes_on or all(s.covers(Span(beyond, beyond, self.step, beyond)) for s in supports)
-            cells.append(cell if goes_on else cell.part(span.low + max(shift, 0), span.high + min(shift, 0)))
-        return [cell for cell in cells if cell]
+    def kernel_cells(self) -> list[Cell]:
+        """Where the kernels differ."""
+        return cells_where_nonzero(self.kernel_gap, self.pair.shared_cells, self.pair.own_digits)
 
     def expect(
         self, g: Integrand, m: Numeric, cells: Sequence[Cell] | None = None, kinks: Sequence[Integrand] = ()
@@ -205,50 +203,13 @@ class SteinPair:
     @once_per_arithmetic
     def fisher_information(self, m: Numeric) -> Number:
         """E_q(ρ_q − ρ_p)²."""
-        return self.expect(lambda points: points.m.square(self.score_gap(points)), m)
+        cells = self.pair.shared_cells if self.step else self.score_cells
+        return self.expect(lambda points: points.m.square(self.score_gap(points)), m, cells)
 
     def supremum(self, f: Integrand, m: Numeric, low: Exact, high: Exact) -> Number:
         """sup f over the target's support within [low, high]; 0 if that is empty."""
         cells = cells_within(self.target.cells, low, high)
         return supremum(metered(f), cells, m) if cells else m.number(0)
-
-    def factor_times(
-        self, factor: Callable[[], Number], discrepancy: Callable[[], Number], is_zero: Callable[[], bool]
-    ) -> Number:
-        """A Stein factor times a discrepancy, with ∞ × 0 = 0."""
-        try:
-            size = factor()
-        except Divergent:
-            if is_zero():
-                return 0
-            raise
-        return size * discrepancy()
-
-    def vanishes(self, quantities: Callable[[Numeric], Number]) -> bool:
-        """Whether some numbers are all 0, at a precision far beyond the parameters' own digits."""
-        try:
-            if np.any(FLOATS.sign(quantities(FLOATS))):
-                return False
-        except Unresolved:
-            pass
-        m = precise(zero_test_bits(self.pair.own_digits) + 40)
-        values = quantities(m)
-        if np.any(m.sign(values)):
-            return False
-        if not np.any(m.log2_bound(values) < -m.bits / 3):
-            raise Unresolved("a hypothesis could not be checked")
-        return True
-
-    def samples(self, f: Integrand, m: Numeric, cells: Sequence[Cell]) -> Number:
-        """f at points all over the cells."""
-        found = [m.number(0)] * (not cells)
-        for cell in cells:
-            short = cell.span.step and cell.span.count < 50
-            probes = (probe_points(c, m.array(c.grid(0.5, 60)), m) for c in ([] if short else cell.charts))
-            found += [
-                points.full(f(points)) for points in ([Points.along(cell.span, m)] if short else probes)
-            ]
-        return m.concatenate(found)
 
     # Hypotheses
 
@@ -266,7 +227,7 @@ class SteinPair:
     def require_equal_means(self) -> None:
         self.require_mean(self.target)
         self.require_mean(self.other)
-        if not self.vanishes(self.mean_gap):
+        if not vanishes(self.mean_gap, self.pair.own_digits):
             raise NotApplicable("the means differ")
 
     def require_nested(self) -> None:
@@ -275,20 +236,11 @@ class SteinPair:
 
     def require_no_jump(self) -> None:
         """The scores show every change of r: it is continuous, or on a lattice never rises from 0."""
-        if (jump := self._first_jump) is not None:
-            what = "the other law's mass starts from 0" if self.step else "the ratio of the densities jumps"
-            raise NotApplicable(f"{what} at {spell(jump.place)}")
-
-    @cached_property
-    def _first_jump(self) -> Jump | None:
-        unseen = (j for j in self.jumps if not (self.step and j.occupied[self.operators.shift > 0]))
-        return next(filter(self.really_jumps, unseen), None)
-
-    def really_jumps(self, jump: Jump) -> bool:
-        try:
-            return bool(self.step) or not self.vanishes(jump.relative_height)
-        except Divergent:
-            return True
+        for jump in self.jumps:
+            if not self.step:
+                raise NotApplicable(f"the ratio of the densities jumps at {spell(jump.place)}")
+            if not jump.occupied[self.operators.shift > 0]:
+                raise NotApplicable(f"the other law's mass rises from 0 at {spell(jump.place)}")
 
     def _role(self, law: Law) -> str:
         return "the target" if law is self.target else "the other law"

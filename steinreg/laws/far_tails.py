@@ -130,8 +130,8 @@ def _log_falls(law: Law, points: Points, upper: bool, count: int) -> Number:
     ahead = Points(m, points.anchor, m.reshape(points.offset[:, None] + steps, (-1,)), reach)
     logs = m.reshape(law.log_density(ahead), (-1, count + 1))
     falls = logs[:, 1:] - logs[:, :-1]
-    if hull.step != 1 or not m.vectorised or (score := law.formula("score")) is None:
+    if hull.step != 1 or np.all(m.good_bits(falls) > m.bits - 10) or (score := law.formula("score")) is None:
         return falls
-    # Far out the logarithms agree to all the digits of floats, but a formula for the score still has its own.
+    # Far out the logarithms agree to all their digits, but a formula for the score still has its own.
     rises = m.reshape(m.log1p(law.evaluate(score, ahead)), (-1, count + 1))
     return m.better(falls, rises[:, :-1] if upper else -rises[:, 1:])
