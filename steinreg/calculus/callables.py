@@ -166,8 +166,8 @@ def _agrees(recorded: Term, function: Callable[[float], Any]) -> bool:
     for x in _SPOT_CHECKS:
         with working():
             try:
-                theirs = float(function(x))
                 ours = Site(FLOATS.number(x), FLOATS).value(recorded)
+                theirs = float(function(x))
             except Exception:
                 continue
             slack = 1e-4 * abs(theirs) + 1e-9 + 2 ** min(FLOATS.log2_error(ours) + 10, 1000)

@@ -8,11 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from steinreg.arithmetic.numeric import Numeric
-from steinreg.core.errors import InputError
-from steinreg.core.expression import Exact
-from steinreg.core.family import Number
+from steinreg.core.errors import InputError, shorten
+from steinreg.core.expression import Exact, is_infinite, spell
+from steinreg.core.family import Family, Number
 from steinreg.core.registry import SETTING_HOOKS, Registry
 from steinreg.core.setting import Function, Operator, Setting
+from steinreg.core.support import Support
 from steinreg.laws.law import Law, once_per_arithmetic
 from steinreg.laws.tail_ratios import tail_ratios
 from steinreg.numerics.points import Points, once_per_points
@@ -29,7 +30,9 @@ class Operators:
         self.setting = setting
         found = [registry.resolve(hook, setting=setting) for hook in SETTING_HOOKS]
         if any(answer is None for answer in found):
-            raise InputError(f"No plugin supplies the operators of a setting with step {setting.step}.")
+            raise InputError(
+                f"No plugin supplies the operators of a setting with step {spell(setting.step)}."
+            )
         self.operator: Operator = found[0]
         self.adjoint: Operator = found[1]
         self.shift: Exact = found[2]
@@ -64,12 +67,41 @@ def _apply_at(operator: Operator, x: Number, m: Numeric, to_identity: bool) -> N
     return operator(f, x, m)
 
 
+def fitting_setting(
+    family: Family, support: Support, registry: Registry, setting: str | Setting | None
+) -> Setting:
+    if support.runs and support.lattice is None:
+        raise InputError(f"No setting fits {shorten(family)}: it has neither a density nor one lattice.")
+    step = support.lattice.step if support.lattice else 0
+    if setting is None:
+        fitting = (s for s in registry.settings.values() if _fits(s, support))
+        return max(fitting, key=lambda s: s.standard, default=registry.standard_setting(step))
+    if not _fits(chosen := registry.setting(setting), support):
+        others = ", ".join(s.name for s in registry.settings.values() if _fits(s, support)) or "none"
+        raise InputError(f"The setting {chosen.name} does not fit {shorten(family)}. These do: {others}.")
+    return chosen
+
+
+def _fits(setting: Setting, support: Support) -> bool:
+    lattice = support.lattice
+    if setting.step != (lattice.step if lattice else 0) or support.low < setting.low:
+        return False
+    return lattice is None or is_infinite(setting.low) or lattice.on_lattice(setting.low)
+
+
 class InSetting:
     """Each quantity comes from a plugin's formula if there is one, and otherwise from the operators."""
 
     def __init__(self, law: Law, operators: Operators) -> None:
         self.law, self.operators = law, operators
         self.setting = operators.setting
+
+    @classmethod
+    def fitted(cls, law: Law, setting: str | Setting | None) -> InSetting:
+        """The law in a setting that a user has named, or else in its standard one."""
+        return cls(
+            law, Operators(fitting_setting(law.family, law.support, law.registry, setting), law.registry)
+        )
 
     @cached_property
     def _is_plain(self) -> bool:
