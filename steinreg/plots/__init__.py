@@ -1,5 +1,7 @@
 """Pictures of laws and results. Each function returns a matplotlib figure, and saves it if given a path."""
 
 from steinreg.plots.errors import plot_errors
+from steinreg.plots.laws import plot_laws
+from steinreg.plots.sweep import plot_sweep
 
-__all__ = ["plot_errors"]
+__all__ = ["plot_errors", "plot_laws", "plot_sweep"]

@@ -13,7 +13,7 @@ from steinreg.core.errors import InputError, SteinregError, shorten
 
 try:
     import matplotlib
-    from matplotlib.axes import Axes
+    from matplotlib.axes import Axes as Axes
     from matplotlib.backend_bases import FigureCanvasBase
     from matplotlib.figure import Figure
     from matplotlib.text import Text
@@ -63,16 +63,27 @@ class Plot(Figure):
 
 @contextmanager
 def figure(
-    path: Destination = None, *, rows: int = 1, columns: int = 1, panel: tuple[float, float] = (6.0, 3.6)
+    path: Destination = None,
+    *,
+    rows: int = 1,
+    columns: int = 1,
+    mosaic: str = "",
+    panel: tuple[float, float] = (6.0, 3.6),
 ) -> Iterator[tuple[Plot, list[Axes]]]:
     """A figure and its panels, row by row, to draw on inside the block. It is saved to `path` at the end.
 
-    `panel` is the size of one panel in inches. Text is shown as it is: a `$` never starts mathematics.
+    `panel` is the size of one panel in inches, or of the whole if a `mosaic` such as "AAB;CCB" divides it.
+    Text is shown as it is: a `$` never starts mathematics.
     """
     check_destination(path)
     with matplotlib.rc_context(_STYLE):
         plot = Plot(figsize=(panel[0] * columns, panel[1] * rows), dpi=130, layout="constrained")
-        yield plot, list(plot.subplots(rows, columns, squeeze=False).flat)
+        panels = (
+            plot.subplot_mosaic(mosaic).values()
+            if mosaic
+            else plot.subplots(rows, columns, squeeze=False).flat
+        )
+        yield plot, list(panels)
         _take_text_literally(plot)
         if path is not None:
             try:

@@ -35,7 +35,8 @@ _STATISTICS = {"ball": "count in the set", "simple": "log likelihood ratio"}
 
 
 def design_table(test: LeCamTest) -> Table:
-    title = f"null = {shorten(test.null, 200)}\nalternative = {shorten(test.alternative, 200)}\nrejection set = {test.rejection_set}"
+    laws = f"null = {shorten(test.null, 200)}\nalternative = {shorten(test.alternative, 200)}"
+    title = f"{laws}\nrejection set = {test.rejection_set}"
     return Table(title, ("",) * 3, [Row((k, str(getattr(test, k)), said)) for k, said in _DESIGN.items()])
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from html import escape
 from typing import TYPE_CHECKING
@@ -10,6 +11,8 @@ import attrs
 
 if TYPE_CHECKING:
     from rich.console import Group
+
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 @attrs.frozen
@@ -31,13 +34,16 @@ class Table:
         from rich.table import Table as Grid
         from rich.text import Text
 
+        def text(cell: str, style: str = "") -> Text:
+            return Text(printable(cell), style)
+
         grid = Grid(box=None, header_style="dim", padding=(0, 0, 0, 2), show_header=any(self.columns))
         for column in self.columns:
-            grid.add_column(Text(column), overflow="fold")
+            grid.add_column(text(column), overflow="fold")
         for row in self.rows:
-            grid.add_row(*map(Text, row.cells), style="bold" if row.strong else None)
-        notes = [Padding(Text(note, style="dim"), (0, 0, 0, 2), expand=False) for note in self.notes]
-        return Group(Text(self.title, style="bold"), *([grid] if self.rows else []), *notes)
+            grid.add_row(*map(text, row.cells), style="bold" if row.strong else None)
+        notes = [Padding(text(note, "dim"), (0, 0, 0, 2), expand=False) for note in self.notes]
+        return Group(text(self.title, "bold"), *([grid] if self.rows else []), *notes)
 
     def _repr_html_(self) -> str:
         def line(cells: Sequence[str], tag: str) -> str:
@@ -48,8 +54,21 @@ class Table:
             )
 
         body = [
-            line(self.columns, "th"),
+            line(self.columns, "th") if any(self.columns) else "",
             *(line(row.cells, "th" if row.strong else "td") for row in self.rows),
         ]
         notes = "".join(f"<p><small>{escape(note)}</small></p>" for note in self.notes)
-        return f"<p><b>{escape(self.title)}</b></p><table>{''.join(body)}</table>{notes}"
+        title = escape(self.title).replace("\n", "<br>")
+        return f"<p><b>{title}</b></p><table>{''.join(body)}</table>{notes}"
+
+
+def aligned(cells: Sequence[str], widths: Sequence[int]) -> str:
+    """One line of a table that is printed before its other rows are known."""
+    return "".join(
+        f"  {printable(cell):{width}}" for cell, width in zip(cells, widths, strict=False)
+    ).rstrip()
+
+
+def printable(text: str) -> str:
+    """Without the control characters that a terminal would obey."""
+    return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text)
