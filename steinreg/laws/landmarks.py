@@ -49,12 +49,13 @@ def _starting_marks(span: Span) -> list[Landmark]:
 
 
 def _search(log_density: Integrand, cells: Sequence[Cell], m: Numeric) -> list[Landmark]:
+    steps = (_SEARCH_STEP, 690) if m.vectorised else (4 * _SEARCH_STEP, 25_000)
     found = [
         hump
         for cell in cells
         if not cell.span.is_atom
         for c in cell.charts
-        for hump in _humps(log_density, c, m)
+        for hump in humps_on(log_density, c, c.grid(*steps), m)
     ]
     atoms = [Landmark(cell.span.low, log_magnitude(cell.span.step)) for cell in cells if cell.span.is_atom]
     if not found and not atoms:
@@ -68,9 +69,8 @@ def _search(log_density: Integrand, cells: Sequence[Cell], m: Numeric) -> list[L
     return sorted(marks[:_MOST_HUMPS] + atoms, key=lambda mark: mark.centre)
 
 
-def _humps(log_density: Integrand, chart: Chart, m: Numeric) -> list[tuple[float, Landmark]]:
-    """Each local maximum of the mass per unit of y, with about the log of its mass."""
-    y = chart.grid(_SEARCH_STEP if m.vectorised else 4 * _SEARCH_STEP, 690 if m.vectorised else 25_000)
+def humps_on(log_density: Integrand, chart: Chart, y: Floats, m: Numeric) -> list[tuple[float, Landmark]]:
+    """Each local maximum on a grid of the mass per unit of y, with about the log of its mass."""
     points = probe_points(chart, m.array(y), m)
     step = log_magnitude(chart.step) if chart.step else -math.inf
     if chart.step:

@@ -61,13 +61,13 @@ class ClenshawCurtis:
 
 
 @lru_cache(32)
-def _clenshaw_curtis(order: int, m: Numeric) -> ClenshawCurtis:
+def clenshaw_curtis_of_order(order: int, m: Numeric) -> ClenshawCurtis:
     return ClenshawCurtis(order, m)
 
 
 def clenshaw_curtis(depth: int, m: Numeric) -> ClenshawCurtis:
     """The rule that reaches `depth` bits with the fewest evaluations on typical panels."""
-    return _clenshaw_curtis(32 if m.bits == FLOATS.bits else 4 * math.ceil(depth / 10 + 2), m)
+    return clenshaw_curtis_of_order(32 if m.bits == FLOATS.bits else 4 * math.ceil(depth / 10 + 2), m)
 
 
 @lru_cache(128)
