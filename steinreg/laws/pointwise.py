@@ -21,19 +21,23 @@ from steinreg.numerics.points import EVERYWHERE, Integrand, Points
 
 _BLOCK = 1 << 16
 
+Limits = tuple[float, float] | None
+"""The values at −∞ and at +∞, if they are known."""
+
 
 def is_array(x: object) -> bool:
     return isinstance(x, list | tuple | range) or bool(getattr(x, "shape", ()))
 
 
-def at_points(law: Law, f: Integrand, x: object, digits: int, at_infinity: tuple[float, float]) -> Any:
+def at_points(law: Law, f: Integrand, x: object, digits: int, at_infinity: Limits, f_digits: int = 0) -> Any:
     """f at a number, as a `Value`; or at an array, as floats that are each good to `digits` digits.
 
-    An x at which the law has an atom is handed to f as a lattice point.
+    An x at which the law has an atom is handed to f as a lattice point. `f_digits` is how many digits
+    f's own constants take to write down.
     """
     digits = checked_digits(digits)
     if not is_array(x):
-        return _at_point(law, f, to_exact(x), digits, at_infinity)
+        return _at_point(law, f, to_exact(x), digits, at_infinity, f_digits)
     try:
         given = np.asarray(x)
     except ValueError:
@@ -49,24 +53,28 @@ def at_points(law: Law, f: Integrand, x: object, digits: int, at_infinity: tuple
     known: dict[Any, float] = {}
     for i in unsettled.tolist():
         if flat[i] not in known:
-            known[flat[i]] = float(_at_point(law, f, to_exact(flat[i]), min(digits, 17), at_infinity))
+            known[flat[i]] = float(
+                _at_point(law, f, to_exact(flat[i]), min(digits, 17), at_infinity, f_digits)
+            )
         result[i] = known[flat[i]]
     return result.reshape(given.shape)
 
 
-def _at_point(law: Law, f: Integrand, x: Exact, digits: int, at_infinity: tuple[float, float]) -> Value:
+def _at_point(law: Law, f: Integrand, x: Exact, digits: int, at_infinity: Limits, f_digits: int) -> Value:
     if free := free_names(x):
         raise needs_value(sorted(free))
     step = 0 if is_infinite(x) else law.support.step_at(x)
 
     def compute(m: Numeric) -> Number:
         if is_infinite(x):
+            if at_infinity is None:
+                raise InputError("The point must be a finite number.")
             return at_infinity[x > 0]
         value = m.number(f(Points.at(x, m, step=step)))
         exact = m.log2_error(value) == -math.inf
         return 1 if exact and m.floats(value) == 1 else value
 
-    return settle(compute, digits, lambda: max(law.own_digits(), own_digits(x)))
+    return settle(compute, digits, lambda: max(law.own_digits(), own_digits(x), f_digits))
 
 
 def _in_floats(law: Law, f: Integrand, x: Floats, digits: int) -> Floats:
@@ -90,5 +98,6 @@ def _in_floats(law: Law, f: Integrand, x: Floats, digits: int) -> Floats:
                     continue
                 outside = (x[chosen] < float(support.low)) | (x[chosen] > float(support.high))
                 settled = float_digits_stand(values, digits) | outside & np.isin(values.value, (0, -math.inf))
+                settled |= (values.value == 0) & (values.size == 0)
                 result[chosen] = np.where(settled, values.value, math.nan)
     return result
