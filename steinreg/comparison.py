@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Iterator
+from importlib.util import find_spec
 from typing import Any
 
 from steinreg.bounds.evaluate import Target, evaluate_bounds
 from steinreg.bounds.stein_pair import SteinPair
 from steinreg.broadcasting import broadcast_distance
-from steinreg.core.errors import ComputationError
+from steinreg.core.errors import ComputationError, InputError
 from steinreg.core.limits import DEFAULT_DIGITS, checked_digits
 from steinreg.core.registry import Registry
 from steinreg.core.results import Comparison, checked_metric
+from steinreg.core.value import Value
 from steinreg.distances.metrics import settled_distance
 from steinreg.distances.pair import Pair
 from steinreg.laws.distribution import distribution
@@ -24,18 +26,22 @@ def distance(
     metric: str = "tv",
     *,
     digits: int = DEFAULT_DIGITS,
+    certify: bool = False,
     registry: Registry | None = None,
 ) -> Any:
     """The distance between p and q, within one unit of the last of `digits` significant digits.
 
-    It is a `Value`; or, where p or q has array parameters, an array of floats.
+    It is a `Value`; or, where p or q has array parameters, an array of floats. With `certify`, the value
+    has an `interval` that provably contains the distance.
     """
     metric, digits = checked_metric(metric), checked_digits(digits)
     if isinstance(p, DistributionArray) or isinstance(q, DistributionArray):
+        if certify:
+            raise InputError("certify needs one pair of distributions, not arrays of them.")
         registry = _registry_for(p, q, registry)
         p, q = (s if isinstance(s, DistributionArray) else distribution(s, registry=registry) for s in (p, q))
         return broadcast_distance(p, q, metric, digits, distance)
-    return settled_distance(_pair(p, q, registry), metric, digits)
+    return _true_distance(_pair(p, q, registry), metric, digits, certify)
 
 
 def compare(
@@ -44,11 +50,14 @@ def compare(
     metric: str = "tv",
     *,
     digits: int = DEFAULT_DIGITS,
+    certify: bool = False,
     setting: str | None = None,
     registry: Registry | None = None,
 ) -> Comparison:
     """The true distance beside every bound. `setting` names the Stein operators that the bounds go through."""
-    return next(compare_each(p, q, [metric], digits=digits, setting=setting, registry=registry))
+    return next(
+        compare_each(p, q, [metric], digits=digits, certify=certify, setting=setting, registry=registry)
+    )
 
 
 def compare_each(
@@ -57,6 +66,7 @@ def compare_each(
     metrics: Iterable[str],
     *,
     digits: int = DEFAULT_DIGITS,
+    certify: bool = False,
     setting: str | None = None,
     methods: Container[str] | None = None,
     registry: Registry | None = None,
@@ -73,11 +83,21 @@ def compare_each(
     tried = [method for name, method in plugins.bounds.items() if methods is None or name in methods]
     for metric in metrics:
         try:
-            true, reason = settled_distance(pair, metric, digits), None
+            true, reason = _true_distance(pair, metric, digits, certify), None
         except ComputationError as error:
             true, reason = None, str(error)
         bounds = evaluate_bounds(tried, targeted, metric, digits)
         yield Comparison(str(pair.p.family), str(pair.q.family), metric, digits, true, bounds, reason)
+
+
+def _true_distance(pair: Pair, metric: str, digits: int, certify: bool) -> Value:
+    if not certify:
+        return settled_distance(pair, metric, digits)
+    if find_spec("flint") is None:
+        raise InputError("Proofs need python-flint: pip install 'steinreg[certify]'.")
+    from steinreg.proofs.certify import certified_distance
+
+    return certified_distance(pair, metric, digits)
 
 
 def _registry_for(p: object, q: object, registry: Registry | None) -> Registry | None:

@@ -32,6 +32,7 @@ metrics = click.option(
     multiple=True,
     help="A metric; repeat it for several.",
 )
+certify = click.option("--certify", is_flag=True, help="Prove an interval that contains the distance.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, with numbers as decimal strings.")
 every_bound = click.option(
     "--all", "every_bound", is_flag=True, help="Show every bound, not just the best few."

@@ -96,11 +96,17 @@ class Comparison:
         return {
             "metric": self.metric,
             "distance": _text(self.distance),
+            **proof_of(self.distance),
             "reason": self.reason,
             "lower": _text(self.lower),
             "upper": _text(self.upper),
             "bounds": [bound.as_dict() for bound in self.bounds],
         }
+
+
+def proof_of(value: Value | None) -> dict[str, Any]:
+    """For JSON: the interval of a proved value, and nothing for an estimate."""
+    return {} if value is None or value.enclosure is None else {"interval": list(value.enclosure)}
 
 
 def _text(value: Value | None) -> str | None:

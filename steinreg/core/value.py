@@ -20,6 +20,8 @@ class Value:
     """
 
     text: str
+    enclosure: tuple[str, str] | None = None
+    """Two decimals that are proved to enclose the number; None for an estimate."""
 
     @classmethod
     def from_digits(cls, significand: int, exponent: int) -> Value:
@@ -35,9 +37,15 @@ class Value:
     @property
     def mpf(self) -> Any:
         """An `mpmath.mpf` with all the digits, whatever mpmath's own precision is."""
-        import mpmath
+        return _to_mpf(self.text, "n")
 
-        return mpmath.mp.make_mpf(mpmath.libmp.from_str(self.text, 4 * len(self.text) + 53, "n"))
+    @property
+    def interval(self) -> tuple[Any, Any] | None:
+        """The enclosure as two `mpmath.mpf`s, rounded outwards."""
+        if self.enclosure is None:
+            return None
+        low, high = self.enclosure
+        return _to_mpf(low, "f"), _to_mpf(high, "c")
 
     @property
     def decimal(self) -> Decimal:
@@ -67,6 +75,16 @@ class Value:
     def __lt__(self, other: object) -> bool:
         comparable = _comparable(other)
         return NotImplemented if comparable is None else self.decimal < comparable
+
+
+def _to_mpf(text: str, rounding: str) -> Any:
+    from mpmath import libmp, mp
+
+    bits = 4 * len(text) + 53
+    if rounding == "n" or text == "inf":
+        return mp.make_mpf(libmp.from_str(text, bits, "n"))
+    # mpmath's own reader does not keep to the direction at large exponents.
+    return mp.make_mpf(libmp.from_rational(*Decimal(text).as_integer_ratio(), bits, rounding))
 
 
 def _comparable(other: object) -> Decimal | Fraction | None:

@@ -30,9 +30,16 @@ def comparison_table(result: Comparison, *, every_bound: bool = False) -> Table:
         *(_row(b, result.distance) for b in upper),
     ]
     notes = [f"distance: {result.reason}"] * (result.reason is not None) + _reasons(result.bounds)
+    if result.distance is not None and result.distance.enclosure:
+        notes.insert(0, f"The distance is {proved_range(result.distance)}.")
     if hidden := count - len(lower) - len(upper):
         notes.append(f"{hidden} looser bound{'s' * (hidden > 1)} not shown: see --all.")
     return Table(result.metric, ("", "method", "target", "value", "÷ distance"), rows, notes)
+
+
+def proved_range(value: Value) -> str:
+    """What is proved about a value; nothing for an estimate."""
+    return f"proved to lie in [{', '.join(value.enclosure)}]" if value.enclosure else ""
 
 
 def _row(bound: Bound, distance: Value | None) -> Row:

@@ -12,6 +12,7 @@ from steinreg.render.table import Table
 @click.argument("q")
 @options.metrics
 @options.digits
+@options.certify
 @click.option("--setting", help="The Stein operators that the bounds go through.")
 @options.every_bound
 @options.as_json
@@ -20,13 +21,16 @@ def command(
     q: str,
     metrics: tuple[str, ...],
     digits: int,
+    certify: bool,
     setting: str | None,
     every_bound: bool,
     as_json: bool,
 ) -> None:
     """The true distance between P and Q beside its bounds, in every metric unless some are named."""
     first, second = options.distribution(p), options.distribution(q)
-    results = sr.compare_each(first, second, metrics or sr.METRICS, digits=digits, setting=setting)
+    results = sr.compare_each(
+        first, second, metrics or sr.METRICS, digits=digits, certify=certify, setting=setting
+    )
     if as_json:
         print_json(
             {"p": str(first), "q": str(second), "digits": digits, "results": [r.as_dict() for r in results]}

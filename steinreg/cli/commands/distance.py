@@ -1,8 +1,12 @@
+from typing import Any
+
 import click
 
 import steinreg as sr
 from steinreg.cli import options
 from steinreg.cli.output import pair_title, print_json, print_tables
+from steinreg.core.results import proof_of
+from steinreg.render.comparison import proved_range
 from steinreg.render.table import Row, Table
 
 
@@ -11,22 +15,24 @@ from steinreg.render.table import Row, Table
 @click.argument("q")
 @options.metrics
 @options.digits
+@options.certify
 @options.as_json
-def command(p: str, q: str, metrics: tuple[str, ...], digits: int, as_json: bool) -> None:
+def command(p: str, q: str, metrics: tuple[str, ...], digits: int, certify: bool, as_json: bool) -> None:
     """The true distance between P and Q, in every metric unless some are named."""
     first, second = options.distribution(p), options.distribution(q)
-    results = []
+    results: list[dict[str, Any]] = []
+    rows = []
     for metric in metrics or sr.METRICS:
         try:
-            results.append(
-                {"metric": metric, "distance": str(sr.distance(first, second, metric, digits=digits))}
-            )
+            value = sr.distance(first, second, metric, digits=digits, certify=certify)
         except sr.ComputationError as error:
-            results.append({"metric": metric, "distance": None, "reason": str(error)})  # type: ignore[dict-item]
+            results.append({"metric": metric, "distance": None, "reason": str(error)})
+        else:
+            results.append({"metric": metric, "distance": str(value), **proof_of(value)})
+            rows.append(Row((metric, str(value), *[proved_range(value)] * certify)))
     if as_json:
         print_json({"p": str(first), "q": str(second), "digits": digits, "results": results})
     else:
-        rows = [Row((result["metric"], result["distance"])) for result in results if result["distance"]]
-        print_tables(Table(pair_title(first, second), ("", ""), rows))
+        print_tables(Table(pair_title(first, second), ("",) * (2 + certify), rows))
     if failures := [f"{result['metric']}: {result['reason']}" for result in results if "reason" in result]:
         raise sr.ComputationError("\n".join(failures))
