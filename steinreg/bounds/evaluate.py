@@ -52,6 +52,8 @@ def _value(method: BoundMethod, pair: SteinPair, metric: str, digits: int) -> Va
     upper = method.side == "upper"
     # A method made for one kind of pair takes it as it is, and its cost follows the size of the input.
     general = method.concerns is None
+    if method.targeted and general and (pair.target.censored or pair.other.censored):
+        raise NotApplicable("the far tails of the sum are not tabulated")
     fitted, unit = pair.rescaled if method.targeted and general else (pair, 1)
 
     def compute(m: Numeric) -> Number:

@@ -86,11 +86,11 @@ class ListOf:
 
     item: Constraint
     or_one: bool = False
-    """Whether one distribution may stand for the list of it."""
+    """Whether one item may stand for the list of it."""
 
     def convert(self, value: object) -> tuple[Any, ...]:
-        value = [value] if self.or_one and hasattr(value, "support") else value
-        items = tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else ()
+        listed = isinstance(value, Iterable) and not isinstance(value, str)
+        items = tuple(value) if listed else (value,) * self.or_one  # type: ignore[arg-type]
         if not items:
             raise InputError(f"must be {self}, not {shorten(value)}.")
         return tuple(map(self.item.convert, items))

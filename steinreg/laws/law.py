@@ -63,6 +63,12 @@ class Law(ABC):
         """Whether the formulas for a lattice can be taken between its points."""
         return self.family.smooth
 
+    @property
+    def censored(self) -> bool:
+        """Whether masses far out are known only to be tiny. That will do for a distance, but not for ratios."""
+        base = getattr(self, "base", None)
+        return base is not None and base.censored
+
     def own_digits(self) -> int:
         return self._own_digits
 
