@@ -2,87 +2,91 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import warnings
 from functools import cache
 from importlib import import_module
-from typing import Any
+from types import ModuleType
+from typing import Any, TypeVar
 
 import attrs
-import pluggy
 
-from steinreg.core import hookspecs
-from steinreg.core.errors import InputError, PluginError, shorten, unknown
+from steinreg.core.errors import InputError, PluginError, SteinregError, unknown
 from steinreg.core.expression import Exact
-from steinreg.core.family import Family, is_family
-from steinreg.core.results import METRICS, BoundMethod
+from steinreg.core.family import Family
+from steinreg.core.plugin import HOST, Plugin, describe, hooks_of, name_of, new_manager, try_out
+from steinreg.core.plugin import SETTING_HOOKS as SETTING_HOOKS
+from steinreg.core.results import BoundMethod
 from steinreg.core.setting import Setting
 
-HOST = "steinreg"
-SETTING_HOOKS = ("operator", "adjoint", "shift")
-
-
-@attrs.frozen
-class Plugin:
-    """A plugin and what it brought. One with an `error` brought nothing."""
-
-    name: str
-    origin: str = ""
-    families: tuple[type[Family], ...] = ()
-    settings: tuple[Setting, ...] = ()
-    bounds: tuple[BoundMethod, ...] = ()
-    error: str | None = None
+Source = TypeVar("Source")
 
 
 class Registry:
     """A set of plugins. `Registry()` has every installed one; `Registry(discover=False)` the host alone."""
 
+    families: dict[str, type[Family]]
+    settings: dict[str, Setting]
+    bounds: dict[str, BoundMethod]
+
     def __init__(self, *, discover: bool = True) -> None:
         self.plugins: list[Plugin] = []
-        self.families: dict[str, type[Family]] = {}
-        self.settings: dict[str, Setting] = {}
-        self.bounds: dict[str, BoundMethod] = {}
-        self._spellings: dict[str, type[Family]] = {}
-        self._owners: dict[tuple[str, str], str] = {}
-        self._manager = _new_manager()
-        self.register(import_module("steinreg.builtin"), HOST, HOST)
+        self._manager = new_manager()
+        self._add(try_out(import_module("steinreg.builtin"), HOST, HOST))
         if discover:
             self._discover()
 
     def _discover(self) -> None:
         from importlib.metadata import entry_points
 
-        found = [(entry.dist.name if entry.dist else "", entry) for entry in entry_points(group=HOST)]
+        found = [(entry.dist.name if entry.dist else "?", entry) for entry in entry_points(group=HOST)]
         # Our own come first, so that a clash is always charged to the newcomer.
         for origin, entry in sorted(found, key=lambda pair: (pair[0] != HOST, pair[0], pair[1].name)):
             try:
-                self.register(entry.load(), entry.name, origin)
+                self._add(try_out(entry.load(), entry.name, origin))
             except (Exception, SystemExit) as error:
-                self.plugins.append(Plugin(entry.name, origin, error=_describe(error)))
+                self.plugins.append(Plugin(entry.name, origin, error=describe(error)))
 
-    def register(self, plugin: object, name: str | None = None, origin: str = "") -> None:
-        """Add a module or object with hook implementations. On a `PluginError` nothing is added."""
-        name = name or getattr(plugin, "__name__", type(plugin).__name__)
-        if self._manager.has_plugin(name) or self._manager.is_registered(plugin):
-            raise PluginError(f"a plugin named {name!r} is already registered")
-        record = _try_out(plugin, name, origin)
-        claims = list(_claims(record))
-        for claim in claims:
-            if claim in self._owners or claims.count(claim) > 1:
-                owner = self._owners.get(claim, name)
-                raise PluginError(f"the {claim[0]} {claim[1]!r} is already registered by {owner!r}")
-        self._manager.register(plugin, name)
-        self._owners.update(dict.fromkeys(claims, name))
-        self.plugins.append(record)
-        for family in record.families:
-            self.families[family.name] = family
-            self._spellings.update({word.lower(): family for word in (family.name, *family.aliases)})
-        self.settings.update({setting.name: setting for setting in record.settings})
-        self.bounds.update({bound.name: bound for bound in record.bounds})
+    def register(self, plugin: Source, name: str | None = None) -> Source:
+        """Add a family, a bound, or a module or object with hooks. On a `PluginError` nothing is added.
 
-    def sources(self) -> list[tuple[object, str, str]]:
-        """The arguments of `register` that would build this registry again from the host alone."""
-        working = [plugin for plugin in self.plugins[1:] if not plugin.error]
-        return [(self._manager.get_plugin(plugin.name), plugin.name, plugin.origin) for plugin in working]
+        It returns the plugin, so it can decorate a class. A definition that is run again replaces itself.
+        """
+        record = try_out(plugin, name or name_of(plugin), "")
+        self._add(record, next((old for old in self.plugins if _redefines(record, old)), None))
+        return plugin
+
+    def _add(self, new: Plugin, replaced: Plugin | None = None) -> None:
+        others = [plugin for plugin in self.plugins if plugin is not replaced]
+        owners = {claim: plugin.name for plugin in others for claim in plugin.claims()}
+        for claim in new.claims():
+            if claim in owners:
+                raise PluginError(f"{claim} is already registered by the plugin {owners[claim]!r}")
+            owners[claim] = new.name
+        for plugin in others:
+            if plugin.source is new.source or (plugin.source is not None and plugin.name == new.name):
+                raise PluginError(f"the plugin {plugin.name!r} is already registered")
+        if replaced:
+            self._manager.unregister(name=replaced.name)
+        self._manager.register(hooks_of(new.source), new.name)
+        self.plugins = [*others, new]
+        self.families = {family.name: family for plugin in self.plugins for family in plugin.families}
+        self.settings = {setting.name: setting for plugin in self.plugins for setting in plugin.settings}
+        self.bounds = {bound.name: bound for plugin in self.plugins for bound in plugin.bounds}
+        self._spellings = {word.lower(): f for f in self.families.values() for word in (f.name, *f.aliases)}
+
+    def copy(self) -> Registry:
+        """A registry with the same plugins, which more can be added to without changing this one."""
+        twin = Registry(discover=False)
+        for plugin in self.plugins[1:]:
+            if plugin.error:
+                twin.plugins.append(plugin)
+            else:
+                twin._add(plugin)
+        return twin
+
+    def sources(self) -> list[tuple[Any, str]]:
+        """The arguments of `register` for each working plugin but the host's own."""
+        return [(plugin.source, plugin.name) for plugin in self.plugins[1:] if not plugin.error]
 
     def family(self, name: str) -> type[Family]:
         """The family with this name or alias, in any case."""
@@ -117,27 +121,33 @@ class Registry:
         return Setting("plain", step=step, standard=True)
 
     def resolve(self, hook: str, **arguments: object) -> Any:
-        """The first answer to a hook. A plugin that raises is marked as broken, and the others are asked."""
+        """The first answer to a hook. A plugin that crashes is set aside, and the others are asked."""
         caller = getattr(self._manager.hook, f"steinreg_{hook}")
         try:
             return caller(**arguments)
+        except SteinregError:
+            raise
         except Exception:
-            for implementation in caller.get_hookimpls():
+            for implementation in reversed(caller.get_hookimpls()):
                 try:
                     implementation.function(*(arguments[name] for name in implementation.argnames))
                 except Exception as error:
-                    self._retire(implementation.plugin_name, f"steinreg_{hook} raised {_describe(error)}")
+                    self._retire(implementation.plugin_name, f"steinreg_{hook} raised {describe(error)}")
                     return self.resolve(hook, **arguments)
             raise
 
     def _retire(self, name: str, error: str) -> None:
         self._manager.unregister(name=name)
-        self.plugins = [attrs.evolve(p, error=error) if p.name == name else p for p in self.plugins]
+        self.plugins = [
+            attrs.evolve(p, error=p.error or error) if p.name == name else p for p in self.plugins
+        ]
+        warnings.warn(f"The plugin {name!r} is set aside: {error}", stacklevel=2)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if self is default_registry():
+        if self is default_registry() and all(plugin.origin for plugin in self.plugins):
             return default_registry, ()
-        raise TypeError("only the default registry can be pickled")
+        # A module cannot be pickled, so it goes by its name.
+        return _assembled, ([(s.__name__ if isinstance(s, ModuleType) else s, n) for s, n in self.sources()],)
 
 
 @cache
@@ -146,57 +156,21 @@ def default_registry() -> Registry:
     return Registry()
 
 
-def _new_manager() -> pluggy.PluginManager:
-    manager = pluggy.PluginManager(HOST)
-    manager.add_hookspecs(hookspecs)
-    return manager
+def register(plugin: Source, name: str | None = None) -> Source:
+    """`Registry.register` for the default registry."""
+    return default_registry().register(plugin, name)
 
 
-def _try_out(plugin: object, name: str, origin: str) -> Plugin:
-    """Load a plugin into a manager of its own, where a fault can do no harm."""
-    trial = _new_manager()
-    try:
-        trial.register(plugin, name)
-        trial.check_pending()
-        families, settings, bounds = (
-            tuple(item for items in getattr(trial.hook, f"steinreg_{kind}")() for item in items)
-            for kind in ("families", "settings", "bounds")
-        )
-        for family in families:
-            _check_family(family)
-        for setting in settings:
-            for hook in SETTING_HOOKS:
-                if getattr(trial.hook, f"steinreg_{hook}")(setting=setting) is None:
-                    raise PluginError(f"the setting {setting.name!r} has no steinreg_{hook}")
-        for bound in bounds:
-            if strange := set(bound.metrics) - set(METRICS):
-                raise PluginError(f"the bound {bound.name!r} names an unknown metric, {strange.pop()!r}")
-    except PluginError:
-        raise
-    except Exception as error:
-        raise PluginError(_describe(error)) from error
-    return Plugin(name, origin, families, settings, bounds)
+def _assembled(sources: list[tuple[Any, str]]) -> Registry:
+    registry = Registry(discover=False)
+    for source, name in sources:
+        registry.register(import_module(source) if isinstance(source, str) else source, name)
+    return registry
 
 
-def _check_family(family: Any) -> None:
-    if not is_family(family):
-        raise PluginError(f"{shorten(repr(family))} is not an attrs class derived from steinreg.Family")
-    if not str(getattr(family, "name", "")).isidentifier():
-        raise PluginError(f"{family.__name__} needs a `name` that is a valid identifier")
-    if hasattr(family, "law"):
-        return
-    for method in ("support", "log_density"):
-        if getattr(family, method) is getattr(Family, method):
-            raise PluginError(f"the family {family.name!r} does not define {method}")
+def _redefines(new: Plugin, old: Plugin) -> bool:
+    def definition(source: object) -> tuple[str, str]:
+        kind = source if isinstance(source, type) else type(source)
+        return kind.__module__, kind.__qualname__
 
-
-def _claims(plugin: Plugin) -> Iterable[tuple[str, str]]:
-    for family in plugin.families:
-        yield from (("family", word.lower()) for word in (family.name, *family.aliases))
-    yield from (("setting", setting.name) for setting in plugin.settings)
-    yield from (("bound", bound.name) for bound in plugin.bounds)
-
-
-def _describe(error: BaseException) -> str:
-    text = shorten(" ".join(str(error).split()), 300)
-    return text if isinstance(error, PluginError) else f"{type(error).__name__}: {text}"
+    return not old.origin and old.name == new.name and definition(old.source) == definition(new.source)
