@@ -16,6 +16,7 @@ from steinreg.render.table import Table
 @click.option("--setting", help="The Stein operators that the bounds go through.")
 @options.every_bound
 @options.as_json
+@options.plot
 def command(
     p: str,
     q: str,
@@ -25,18 +26,20 @@ def command(
     setting: str | None,
     every_bound: bool,
     as_json: bool,
+    plot: str | None,
 ) -> None:
     """The true distance between P and Q beside its bounds, in every metric unless some are named."""
     first, second = options.distribution(p), options.distribution(q)
-    results = sr.compare_each(
-        first, second, metrics or sr.METRICS, digits=digits, certify=certify, setting=setting
-    )
+    results: list[sr.Comparison] = []
+    metrics = metrics or sr.METRICS
+    for result in sr.compare_each(first, second, metrics, digits=digits, certify=certify, setting=setting):
+        if not as_json:
+            heading = [] if results else [Table(pair_title(first, second))]
+            print_tables(*heading, comparison_table(result, every_bound=every_bound))
+        results.append(result)
     if as_json:
         print_json(
             {"p": str(first), "q": str(second), "digits": digits, "results": [r.as_dict() for r in results]}
         )
-        return
-    heading = [Table(pair_title(first, second))]
-    for result in results:
-        print_tables(*heading, comparison_table(result, every_bound=every_bound))
-        heading = []
+    if plot:
+        sr.plot_laws(first, second, plot, comparisons=results)
