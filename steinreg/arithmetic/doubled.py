@@ -227,8 +227,19 @@ class DoubledArithmetic(Numeric):
             for k in range(_STIRLING_FROM // 2):
                 product = (square + k * (_STIRLING_FROM - 1 - k)) * product
             product, x = self.where(near, product, 1), self.where(near, x + _STIRLING_FROM, x)
-        series = self._stirling(x, lambda k: 2 * k * (2 * k - 1)) * x
-        return (x - 0.5) * self.log(x) - x + series + self.log(self.sqrt(2 * self.pi) / product)
+        constant = self.log(self.sqrt(2 * self.pi) / product)
+        return (x - 0.5) * self.log(x) - x + self._stirling_remainder(x) + constant
+
+    def log_rising(self, a: Number, k: Number) -> Number:
+        a, top = self.number(a), self.number(a) + k
+        if np.any(np.minimum(a.high, top.high) < _STIRLING_FROM):
+            return super().log_rising(a, k)
+        # The two large terms of Stirling's formula cancel on paper.
+        leading = (a - 0.5) * self.log1p(k / a) + (self.log(top) - 1) * k
+        return leading + (self._stirling_remainder(top) - self._stirling_remainder(a))
+
+    def _stirling_remainder(self, x: Doubled) -> Number:
+        return self._stirling(x, lambda k: 2 * k * (2 * k - 1)) * x
 
     def digamma(self, x: Number) -> Number:
         x = self.number(x)
@@ -239,7 +250,8 @@ class DoubledArithmetic(Numeric):
     def _stirling(self, x: Doubled, divisor: Callable[[int], int]) -> Number:
         """The sum of B₂ₖ / (divisor(k)·x²ᵏ)."""
         inverse_square, series = self.square(1 / x), self.number(0)
-        for k in range(_STIRLING_TERMS, 0, -1):
+        least = np.fmin.reduce(x.high, None, initial=math.inf)
+        for k in range(3 if least > 1e5 else 6 if least > 400 else _STIRLING_TERMS, 0, -1):
             series = (series + _bernoulli(2 * k) / divisor(k)) * inverse_square
         return series
 

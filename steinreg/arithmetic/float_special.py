@@ -98,7 +98,12 @@ def _incomplete_gamma(value: Plain, a: Float, x: Float) -> Sized:
     relative = slope * (x.size / x.value + a.size / a.value) + 2 * exponent + 8 + 70 / (1 + x.value)
     # Its series for log Γ(1 + a) is cut short, which shows next to a = ½.
     relative = relative + 500 * ((abs(a.value - 0.5) < 0.08) & (x.value < 1.2))
-    return value, _tail_size(value, tail * relative + 3 * value, a.value)
+    size = _tail_size(value, tail * relative + 3 * value)
+    if some(a.value > _LARGEST_TRUSTED_SHAPE):
+        size = _distrusted(
+            value, size, a.value, _deviance(a.value, x.value), x.size / x.value + a.size / a.value
+        )
+    return value, size
 
 
 def _incomplete_beta(a: Plain, b: Plain, x: Plain, y: Plain) -> Plain:
@@ -122,13 +127,27 @@ def beta_lower(a: Float, b: Float, x: Float, y: Float) -> Sized:
     slope = abs(x.value * b.value - y.value * a.value) + np.sqrt(a.value * b.value / total) + 1 - np.log(tail)
     carried = np.where(left, x.size / x.value, y.size / y.value) + a.size / a.value + b.size / b.value
     relative = slope * (carried + 1) + np.minimum(total / 4, 150 + total / 16) + 8
-    return value, _tail_size(value, tail * relative, total)
+    size = _tail_size(value, tail * relative)
+    if some(total > _LARGEST_TRUSTED_SHAPE):
+        depth = _deviance(a.value, total * x.value) + _deviance(b.value, total * y.value)
+        size = _distrusted(value, size, total, depth, carried)
+    return value, size
 
 
-def _tail_size(value: Plain, tail_size: Plain, shape: Plain) -> Plain:
-    size = 5 * value + np.fmax(tail_size, 0) + _UNDERFLOW
-    untrusted = shape > _LARGEST_TRUSTED_SHAPE
-    return np.where(untrusted, np.inf, size)[()] if some(untrusted) else size
+def _tail_size(value: Plain, tail_size: Plain) -> Plain:
+    return 5 * value + np.fmax(tail_size, 0) + _UNDERFLOW
+
+
+def _deviance(count: Plain, mean: Plain) -> Plain:
+    """The exponent in Chernoff's bound on a tail."""
+    return mean - count - count * np.log1p((mean - count) / count)
+
+
+def _distrusted(value: Plain, size: Plain, shape: Plain, depth: Plain, carried: Plain) -> Plain:
+    """For large shapes only Chernoff's bound stands, and only while rounding cannot move a point across the bulk."""
+    far = (depth > 100) & (carried * 2.0**-40 * np.sqrt(shape) < 1)
+    bound = np.where(far, 2.0**52 * (np.exp(-0.9 * depth) + np.minimum(value, 1 - value)) + size, np.inf)
+    return np.where(shape > _LARGEST_TRUSTED_SHAPE, bound, size)[()]
 
 
 def zeta(s: Float, a: Float) -> Sized:

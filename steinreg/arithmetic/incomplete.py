@@ -7,7 +7,7 @@ smaller tail, in fixed-point integers. Both functions are a prefactor times that
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import count, islice
 
 from mpmath import libmp
@@ -18,7 +18,7 @@ from steinreg.arithmetic.ball import EXACT, Ball, Exponent, Raw, exactly, log, l
 from steinreg.core.errors import TooSlow
 
 _SPARE_BITS = 32
-_LARGEST_SERIES_SHAPE = 3000
+_LARGEST_SERIES_SHAPE = 20_000
 _MOST_TERMS = 6000
 
 Tail = tuple[Ball, bool, Exponent]
@@ -74,7 +74,7 @@ def _gamma(a_raw: Raw, x_raw: Raw, bits: int) -> Tail:
         return prefactor / x, True, _size(prefactor)
     one, shape, at = 1 << working, to_fixed(a_raw, working), to_fixed(x_raw, working)
     if by_series:
-        total = _series(lambda k: (at, shape + (k + 1) * one), working)
+        total = _series(at, 0, shape + one, working)
         return _with_complement(prefactor * total / a, prefactor)
     if excess > 0:
         terms = ((k * (shape - k * one), at - shape + (2 * k + 1) * one) for k in count(1))
@@ -95,12 +95,12 @@ def _beta(a_raw: Raw, b_raw: Raw, x_raw: Raw, bits: int) -> Tail:
     one, first, second, at = 1 << working, *(to_fixed(raw, working) for raw in (a_raw, b_raw, x_raw))
     if by_series:
         start = (first + second) * at >> working
-        total = _series(lambda k: (start + k * at, first + (k + 1) * one), working)
+        total = _series(start, at, first + one, working)
         return _with_complement(prefactor * total / a, prefactor)
     upper = excess > 0
     if upper:
         a, first, second, at = b, second, first, one - at
-    fraction = continued_fraction(one, _beta_terms(first, second, at, working), working)
+    fraction = continued_fraction(one, _beta_terms(first, second, at, working), working, largest)
     return prefactor / (a * fraction), upper, _size(prefactor)
 
 
@@ -119,8 +119,10 @@ def _plan(a: Raw, excess: float, bits: int, shape_bits: int) -> tuple[bool, int]
 
     Just past the mean the continued fraction is slow, and it is cheaper to pay for 1 − (lower tail) in bits.
     """
-    by_series = excess < bits / 4 and _as_float(a) < _LARGEST_SERIES_SHAPE
-    cancelled = math.ceil(1.5 * max(excess, 0)) if by_series else 0
+    shape, excess = _as_float(a), min(max(excess, 0), 1e100)
+    depth = excess if excess >= shape else excess * excess / shape
+    by_series = depth < bits / 4 and shape < _LARGEST_SERIES_SHAPE
+    cancelled = math.ceil(1.5 * depth) if by_series else 0
     working = bits + _SPARE_BITS + cancelled + max(shape_bits, 0) + max(-_mag(a), 0)
     # Few distinct precisions, so that the logs of Γ are remembered.
     return by_series, -(-working // 32) * 32
@@ -132,20 +134,19 @@ def _with_complement(lower: Ball, prefactor: Ball) -> Tail:
     return (1 - lower if flip else lower), flip, _size(prefactor)
 
 
-def _series(ratio: Callable[[int], tuple[int, int]], working: int) -> Ball:
-    """1 + r₀ + r₀r₁ + …, for positive ratios that end below 1."""
-    total = term = 1 << working
-    for k in count():
-        top, bottom = ratio(k)
+def _series(top: int, growth: int, bottom: int, working: int) -> Ball:
+    """1 + r₀ + r₀r₁ + …, where rₖ = (top + k·growth)/(bottom + k) ends below 1."""
+    total = term = one = 1 << working
+    while term >= 256:
         term = term * top // bottom
         total += term
-        if term < 256:
-            break
+        top += growth
+        bottom += one
     return _from_fixed(total, 1 << working, working)
 
 
-def continued_fraction(first: int, terms: Iterator[tuple[int, int]], working: int) -> Ball:
-    """first + a₁/(b₁ + a₂/(b₂ + …)), by the forward recurrence."""
+def continued_fraction(first: int, terms: Iterator[tuple[int, int]], working: int, lost: int = 0) -> Ball:
+    """first + a₁/(b₁ + a₂/(b₂ + …)), by the forward recurrence. Its steps may cancel `lost` bits."""
     top, bottom, last_top, last_bottom = first, 1 << working, 1 << working, 0
     previous = (0, 1)
     for _ in range((_MOST_TERMS + 8 * working) // 8):
@@ -162,15 +163,15 @@ def continued_fraction(first: int, terms: Iterator[tuple[int, int]], working: in
                     v >> drift for v in (top, bottom, last_top, last_bottom)
                 )
         cross = top * previous[1]
-        if abs(cross - bottom * previous[0]) <= abs(cross) >> (working - _SPARE_BITS // 2):
-            return _from_fixed(top, bottom, working)
+        if abs(cross - bottom * previous[0]) <= abs(cross) >> (working - lost - _SPARE_BITS // 2):
+            return _from_fixed(top, bottom, working, lost)
         previous = top, bottom
     raise TooSlow("a continued fraction did not converge")
 
 
-def _from_fixed(top: int, bottom: int, working: int) -> Ball:
+def _from_fixed(top: int, bottom: int, working: int, lost: int = 0) -> Ball:
     raw = libmp.from_rational(top, bottom, working, "n")
-    return Ball(raw, _mag(raw) - working + _SPARE_BITS * 3 // 4, working)
+    return Ball(raw, _mag(raw) - working + lost + _SPARE_BITS * 3 // 4, working)
 
 
 def _mag(raw: Raw) -> int:

@@ -12,7 +12,7 @@ from steinreg.core.errors import OutOfReach, Unresolved
 from steinreg.core.family import Number
 from steinreg.core.support import Span
 from steinreg.distances.finite import SampleAndLaw, TwoSamples, finite_pair
-from steinreg.laws.law import Law, cells_of
+from steinreg.laws.law import Law, cell_for, cells_of
 from steinreg.numerics.accuracy import FLOATS, precise, working, zero_test_bits
 from steinreg.numerics.chart import Cell
 from steinreg.numerics.lattice import weighty_run
@@ -26,6 +26,13 @@ _LOG2_E = 1 / math.log(2)
 class Pair:
     def __init__(self, p: Law, q: Law) -> None:
         self.p, self.q = p, q
+        self._cells: dict[Span, Cell] = {}
+
+    def cell(self, span: Span) -> Cell:
+        """The same cell at every precision, since cells keep what has been found in them."""
+        if span not in self._cells:
+            self._cells[span] = cell_for(span, (self.p, self.q))
+        return self._cells[span]
 
     def own_digits(self) -> int:
         return max(self.p.own_digits(), self.q.own_digits())

@@ -72,7 +72,7 @@ def _between_knots(pair: Pair, low: Exact, high: Exact, m: Numeric) -> Iterator[
     if first >= stop:
         yield from smooth(low, first, high)
         return
-    cell = cell_for(Span(first, stop - model.step, model.step, model.origin), laws)
+    cell = pair.cell(Span(first, stop - model.step, model.step, model.origin))
     yield from smooth(low, first)
     yield Section(first, stop, Shape.STAIRCASE if dense else Shape.STEPS, cell, stepping + dense)
     yield from smooth(stop, high)

@@ -11,7 +11,7 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
-from steinreg.arithmetic.doubled import doubled_arithmetic
+from steinreg.arithmetic.doubled import DOUBLED, doubled_arithmetic
 from steinreg.arithmetic.floats import float_arithmetic
 from steinreg.arithmetic.numeric import BITS_PER_DIGIT, Numeric, Plain
 from steinreg.core.errors import ComputationError, Unresolved
@@ -56,6 +56,11 @@ def goal_for(digits: int) -> int:
 
 
 FLOATS = float_arithmetic(goal_for(FLOAT_DIGITS))
+
+
+def ladder_up_to(m: Numeric) -> list[Numeric]:
+    """The arithmetics to try in turn for a search, whose outcome is of use whichever of them found it."""
+    return [m] if m.bits == FLOATS.bits else [FLOATS, m] if m.vectorised else [FLOATS, DOUBLED, m]
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import pairwise
+from typing import Any
 
 import attrs
 import numpy as np
@@ -129,15 +130,12 @@ class Chart:
         return np.append(y[(y >= -far) & (y < -clearance)], 0.0)
 
     def _walk(self, step: float, reach: float) -> Floats:
-        places, widths = np.array(self.features).T
-        sides = []
-        for direction in (-1, 1):
-            walked = [places[0]]
-            while abs(walked[-1]) < reach + abs(places).max() and direction * walked[-1] < (
-                self.top if direction > 0 else math.inf
-            ):
-                spacing = np.hypot(widths, places - walked[-1]).min()
-                walked.append(walked[-1] + direction * step * spacing)
+        far, sides = reach + max(abs(place) for place, _ in self.features), []
+        for direction, end in ((-1, math.inf), (1, self.top)):
+            walked = [y := self.features[0][0]]
+            while abs(y) < far and direction * y < end:
+                y += direction * step * min(math.hypot(width, place - y) for place, width in self.features)
+                walked.append(y)
             sides.append(walked)
         return np.array(sides[0][:0:-1] + sides[1])
 
@@ -154,10 +152,14 @@ class Cell:
     span: Span
     landmarks: Sequence[Landmark] = ()
     smooth: bool = True
+    _parts: dict[Span, Cell] = attrs.field(factory=dict, init=False, repr=False)
+    listings: dict[object, Any] = attrs.field(factory=dict, init=False, repr=False)
+    """What has been found by going through its points."""
 
     def part(self, low: Exact, high: Exact) -> Cell | None:
-        span = self.span.clipped(low, high)
-        return None if span is None else Cell(span, self.landmarks, self.smooth)
+        if (span := self.span.clipped(low, high)) is None:
+            return None
+        return self._parts.setdefault(span, Cell(span, self.landmarks, self.smooth))
 
     @cached_property
     def charts(self) -> list[Chart]:

@@ -11,7 +11,7 @@ from steinreg.arithmetic.numeric import Numeric
 from steinreg.core.errors import Unresolved
 from steinreg.core.expression import Exact
 from steinreg.core.support import Span, ordered
-from steinreg.numerics.accuracy import FLOATS
+from steinreg.numerics.accuracy import FLOATS, ladder_up_to
 from steinreg.numerics.chart import Cell, Chart
 from steinreg.numerics.lattice import listing_limit, weighty_run
 from steinreg.numerics.points import Points
@@ -36,9 +36,13 @@ def crossings(switch: Switch, chart: Chart, m: Numeric) -> tuple[list[Points], f
 
 def lattice_crossings(switch: Switch, cell: Cell, m: Numeric) -> tuple[list[Exact], float]:
     """The last point of each run of one sign, and log₂ of what may have been missed."""
-    for arithmetic in dict.fromkeys([FLOATS, m]):
+    for arithmetic in ladder_up_to(m):
         try:
-            found = _by_listing(switch, cell, arithmetic, m)
+            # One depth for every ordinary precision, so that a second attempt finds the listing done.
+            key = (switch, FLOATS if arithmetic.bits == FLOATS.bits else arithmetic, max(m.bits, 128) + 8)
+            if key not in cell.listings:
+                cell.listings[key] = _by_listing(cell, *key)
+            found = cell.listings[key]
         except Unresolved:
             continue
         if found is not None and (arithmetic is m or found[1] < found[2] - m.goal - 2):
@@ -49,7 +53,7 @@ def lattice_crossings(switch: Switch, cell: Cell, m: Numeric) -> tuple[list[Exac
 
 
 def _by_listing(
-    switch: Switch, cell: Cell, m: Numeric, wanted: Numeric
+    cell: Cell, switch: Switch, m: Numeric, depth: int
 ) -> tuple[list[Exact], float, float] | None:
     """The same from every point that carries weight, with the scale of the stakes; None if they are too many."""
     span: Span | None = cell.span
@@ -60,7 +64,7 @@ def _by_listing(
             log = np.fmax(switch.log2_weight(points) * math.log(2), -1e300)
             return points.m.exp(points.m.array(log))
 
-        span, doubt = weighty_run(weight, cell, m, wanted.bits + 8, dominated=True)
+        span, doubt = weighty_run(weight, cell, m, depth, dominated=True)
     if span is None:
         return [], doubt, math.inf
     if span.count > limit:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 
 import attrs
@@ -12,7 +13,7 @@ import numpy as np
 from steinreg.arithmetic.numeric import Floats, Numeric, Plain
 from steinreg.core.errors import ComputationError, Unresolved
 from steinreg.core.family import Number
-from steinreg.numerics.accuracy import FLOATS
+from steinreg.numerics.accuracy import ladder_up_to
 from steinreg.numerics.chart import FLOAT_REACH, Chart
 from steinreg.numerics.panels import Place
 from steinreg.numerics.points import Integrand, Points
@@ -166,13 +167,13 @@ def _interpolate_root(y: list[float], v: list[float], i: int) -> tuple[float, fl
 
 def scout(switch: Switch, chart: Chart, m: Numeric, depth: int, scale: float = -math.inf) -> Scouting:
     """Brackets for every sign change that matters to `depth` bits: from floats if they leave no doubt."""
-    try:
-        found = _scout_within(switch, chart, FLOATS, depth, scale, FLOAT_REACH)
-        if m.vectorised or found.doubt < found.scale - depth:
-            return found
-    except Unresolved:
-        if m.vectorised:
-            raise
+    for quicker in ladder_up_to(m)[:-1]:
+        with suppress(Unresolved):
+            found = _scout_within(switch, chart, quicker, depth, scale, FLOAT_REACH)
+            if found.doubt < found.scale - depth:
+                return found
+    if m.vectorised:
+        return _scout_within(switch, chart, m, depth, scale, FLOAT_REACH)
     reach = FLOAT_REACH + 1
     while True:
         found = _scout_within(switch, chart, m, depth, scale, reach)
@@ -208,7 +209,7 @@ def brackets_between(signed: Integrand, chart: Chart, m: Numeric, low: float, hi
     y = chart.grid(GRID_STEP, min(max(-low, high), 1e6) + FLOAT_REACH)
     y = y[max(np.searchsorted(y, low) - 1, 0) : np.searchsorted(y, high) + 1]
     flat = Switch(signed, lambda points: -chart.log2_jacobian(0 * y[:1]) + np.zeros(points.shape))
-    for arithmetic in dict.fromkeys([FLOATS, m]):
+    for arithmetic in ladder_up_to(m):
         found = Scouting(flat, chart, arithmetic, depth=24)
         try:
             found.scan(0.0, y)

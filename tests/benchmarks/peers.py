@@ -127,12 +127,13 @@ def timed(function, *arguments, **options):
     return time.process_time() - start, result
 
 
-def ours(p, q, metric, digits=12):
-    """The time from the two specs to the answer, and the answer."""
-    seconds, value = timed(sr.distance, p, q, metric, digits=digits)
-    finer = sr.distance(p, q, metric, digits=digits + 10).decimal
-    assert abs(value.decimal - finer).scaleb(digits - 1 - finer.adjusted()) <= 1, (p, q, metric)
-    return seconds, float(value)
+def ours(pairs, metric, digits=12):
+    """For each pair of specs, the time from them to the answer, and the answer."""
+    runs = [timed(sr.distance, p, q, metric, digits=digits) for p, q in pairs]
+    for (p, q), (_, value) in zip(pairs, runs, strict=True):
+        finer = sr.distance(p, q, metric, digits=digits + 6).decimal
+        assert abs(value.decimal - finer).scaleb(digits - 1 - finer.adjusted()) <= 1, (p, q, metric)
+    return [(seconds, float(value)) for seconds, value in runs]
 
 
 def by_quad(p, q, method):
@@ -175,25 +176,26 @@ def by_distrex(rscript, calls):
     return [tuple(map(float, line.split())) for line in done.stdout.splitlines()]
 
 
+def print_row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
 def report(work, peer, goal, mine, theirs):
     """Each of `mine` and `theirs` is a list of (seconds, value)."""
     own = median(seconds for seconds, _ in mine)
     if theirs is None:
-        print(f"| {work} | {own * 1e3:.3g} | {peer} | skipped | | | {goal}× |", flush=True)
+        print_row(work, f"{own * 1e3:.3g}", peer, "skipped", "", "", f"{goal}×")
         return
     other = median(seconds for seconds, _ in theirs)
     errors = [abs(float(b) / a - 1) for (_, a), (_, b) in zip(mine, theirs, strict=True) if a is not None]
     agreed = f"{min(-math.log10(median(errors) + 1e-99), 12):.0f}" if errors else ""
-    print(
-        f"| {work} | {own * 1e3:.3g} | {peer} | {other * 1e3:.3g} | {agreed} | {other / own:.3g}× | {goal}× |",
-        flush=True,
-    )
+    print_row(work, f"{own * 1e3:.3g}", peer, f"{other * 1e3:.3g}", agreed, f"{other / own:.3g}×", f"{goal}×")
 
 
 def continuous_rows(draw, rscript):
     def fresh(metric, digits=12):
         pairs = draw_pairs(draw)
-        return pairs, [ours(p.spec, q.spec, metric, digits) for p, q in pairs]
+        return pairs, ours([(p.spec, q.spec) for p, q in pairs], metric, digits)
 
     pairs, mine = fresh("tv")
     report("tv, 12 digits", "`quad`", 50, mine, [timed(by_quad, p, q, "pdf") for p, q in pairs])
@@ -220,7 +222,7 @@ def continuous_rows(draw, rscript):
 def lattice_rows(draw, rscript):
     for power in (6, 9):
         means = [draw.randint(800, 1200) for _ in range(5)]
-        mine = [ours(f"binomial(1e{power}, {mu}e-{power})", f"poisson({mu})", "tv") for mu in means]
+        mine = ours([(f"binomial(1e{power}, {mu}e-{power})", f"poisson({mu})") for mu in means], "tv")
         calls = [("plain(TotalVarDist)", f"Binom(1e6, {mu}e-6)", f"Pois({mu})") for mu in means]
         theirs = by_distrex(rscript, calls) if power == 6 else None
         report(f"binomial(10^{power}, about 1000/n) against Poisson", "distrEx", 100, mine, theirs)
@@ -272,11 +274,9 @@ def main():
     for digits in (12, 30, 50):
         sr.distance("gamma(2.5)", "student_t(3.5, 2)", digits=digits)
     sr.compare("normal", "student_t(3.5, 2)")
-    print(
-        f"Seed {options.seed}\n\n| work | ms | peer | its ms | its digits, up to 12 | ratio | goal |\n"
-        + "|---" * 7
-        + "|"
-    )
+    print(f"Seed {options.seed}\n")
+    print_row("work", "ms", "peer", "its ms", "its digits, up to 12", "ratio", "goal")
+    print_row(*["---"] * 7)
     for name in options.only or groups:
         groups[name](random.Random(options.seed), options.rscript)
 

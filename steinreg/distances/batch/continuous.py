@@ -10,6 +10,7 @@ import numpy as np
 from steinreg.arithmetic.floats import EPSILON, Float
 from steinreg.arithmetic.numeric import Floats, Plain, every, some
 from steinreg.arithmetic.rough import ROUGH
+from steinreg.core.errors import Unresolved
 from steinreg.core.expression import free_names
 from steinreg.core.family import Number
 from steinreg.distances.batch.grid import Grid, grid_for, side_by_side
@@ -57,6 +58,8 @@ def _gaps_at_turns(p: Rows, q: Rows, grid: Grid) -> tuple[Float, Plain]:
 
 def _wasserstein(p: Rows, q: Rows, grid: Grid) -> Float:
     """The lower tails left of the middle of the grid, and the upper ones right of it, where 1 − F would cancel."""
+    if not some(have_means := p.has_mean() & q.has_mean()):
+        raise Unresolved("without means there is no antiderivative")
     middle = grid.x.shape[-1] // 2
     halves = [(grid.x[..., :middle], False), (grid.x[..., middle:], True)]
     (p_left, p_right), (q_left, q_right) = ([rows.tail(*half, ROUGH) for half in halves] for rows in (p, q))
@@ -77,7 +80,7 @@ def _wasserstein(p: Rows, q: Rows, grid: Grid) -> Float:
     )
     final = means[1] - means[0]
     values = FLOATS.where(x.value < math.inf, first - second, final)
-    return _only(p.has_mean() & q.has_mean(), _variation(values, final, 2 * turns.doubt(*at_roots)))
+    return _only(have_means, _variation(values, final, 2 * turns.doubt(*at_roots)))
 
 
 def _either_tail(rows: Rows, x: Floats, upper: Plain) -> Floats:

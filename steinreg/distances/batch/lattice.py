@@ -11,23 +11,22 @@ from steinreg.core.family import Number
 from steinreg.distances.batch.rows import Rows
 from steinreg.distances.integrands import deviance, squared_root_gap
 
-_WIDTHS = 10
+
+def _window(p: Rows, q: Rows, m: Numeric) -> tuple[Plain, Plain]:
+    """The first and last point of what is likely to hold all the mass that shows, if the tails are light."""
+    widths = 1.4 * math.sqrt(m.bits)
+    starts = (np.maximum(rows.low, np.floor(rows.centre - widths * rows.width) - 8) for rows in (p, q))
+    ends = (np.minimum(rows.high, rows.centre + widths * rows.width + 16) for rows in (p, q))
+    return np.minimum(*starts), np.maximum(*ends)
 
 
-def window_start(p: Rows, q: Rows) -> Plain:
-    return np.minimum(
-        *(np.maximum(rows.low, np.floor(rows.centre - _WIDTHS * rows.width) - 8) for rows in (p, q))
-    )
-
-
-def window_length(p: Rows, q: Rows) -> Plain:
-    """How many points are likely to hold all the mass that counts, if the tails are light."""
-    end = np.maximum(*(np.minimum(rows.high, rows.centre + _WIDTHS * rows.width + 16) for rows in (p, q)))
-    return end - window_start(p, q) + 1
+def window_length(p: Rows, q: Rows, m: Numeric) -> Plain:
+    start, end = _window(p, q, m)
+    return np.where(abs(end) < 2**52, end - start + 1, math.inf).squeeze()[()]
 
 
 def in_window(p: Rows, q: Rows, metric: str, length: int, m: Numeric) -> Number:
-    start = window_start(p, q)
+    start, _ = _window(p, q, m)
     x = (start.flat[0] if np.ptp(start) == 0 else start) + np.arange(float(length))
     log_p, log_q = (_log_mass(rows, x, m) for rows in (p, q))
     masses = m.exp(log_p), m.exp(log_q)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -22,6 +23,8 @@ from steinreg.numerics.accuracy import FLOATS, float_digits_stand, rounded, work
 
 _BLOCK = 1 << 15
 """How many grid points are worked on at a time, so that they stay in the processor's cache."""
+_LONGEST = 13
+"""log₂ of the longest window on a lattice."""
 _WHOLE_NUMBERS = Span(0, 1, 1)
 _UNFIT = (Unresolved, InputError, OverflowError, TypeError)
 """What a formula raises when bare floats, or free parameters in its support, do not suit it."""
@@ -31,14 +34,29 @@ Attempt = tuple[Callable[[Rows, Rows], Number], Numeric, int, Plain]
 
 
 def quick_distance(p: Law, q: Law, metric: str, digits: int) -> Value | None:
-    """One pair's distance, if it is an everyday pair of densities."""
-    if not (fits_a_batch(p) and fits_a_batch(q)) or p.support.runs or q.support.runs:
+    """One pair's distance, if it is an everyday pair."""
+    if not (fits_a_batch(p) and fits_a_batch(q)):
         return None
-    with working():
-        try:
-            return rounded(on_grid(Rows(p), Rows(q), metric, 16), FLOATS, digits)
-        except _UNFIT:
-            return None
+    with working(), suppress(*_UNFIT):
+        first, second = Rows(p), Rows(q)
+        if _have_densities(first, second):
+            return rounded(on_grid(first, second, metric, 16), FLOATS, digits)
+        # Where floats fall short, two tails in multiprecision are quicker than a window in pairs of floats.
+        ladder = (FLOATS,) if metric in ("tv", "kolmogorov") else (FLOATS, DOUBLED)
+        for m in ladder if _on_whole_numbers(first, second) else ():
+            if (length := 1.25 * window_length(first, second, m) + 32) > 2**_LONGEST:
+                break
+            if found := rounded(in_window(first, second, metric, int(length), m), m, digits):
+                return found
+    return None
+
+
+def _have_densities(p: Rows, q: Rows) -> bool:
+    return not p.span.step and not q.span.step
+
+
+def _on_whole_numbers(p: Rows, q: Rows) -> bool:
+    return all(rows.span.step == 1 and _WHOLE_NUMBERS.on_lattice(rows.span.origin) for rows in (p, q))
 
 
 def batch_distances(p: Rows, q: Rows, metric: str, digits: int, wanted: Plain) -> Floats:
@@ -58,12 +76,12 @@ def batch_distances(p: Rows, q: Rows, metric: str, digits: int, wanted: Plain) -
 
 
 def _attempts(p: Rows, q: Rows, metric: str) -> Iterator[Attempt]:
-    if not p.span.step and not q.span.step:
+    if _have_densities(p, q):
         for density in (8, 16, 64)[metric in ("hellinger", "kl") :]:
             yield partial(on_grid, metric=metric, points_per_unit=density), FLOATS, 16 * density, True
-    elif all(rows.span.step == 1 and _WHOLE_NUMBERS.on_lattice(rows.span.origin) for rows in (p, q)):
-        needed = window_length(p, q).squeeze()
-        for m, longest in ((FLOATS, 13), (DOUBLED, 10)):
+    elif _on_whole_numbers(p, q):
+        for m, longest in ((FLOATS, _LONGEST), (DOUBLED, _LONGEST - 2)):
+            needed = window_length(p, q, m)
             for length in (round(2 ** (k / 2)) for k in range(8, 2 * longest + 1)):
                 route = partial(in_window, metric=metric, length=length, m=m)
                 yield route, m, length, (needed <= length) & (length < 4 * needed + 16)
