@@ -9,7 +9,7 @@ import numpy as np
 
 from steinreg.arithmetic.numeric import Numeric, Plain
 from steinreg.calculus.evaluation import Leaf, value_at
-from steinreg.calculus.far_tail import far_tail
+from steinreg.calculus.far_tail import far_tail, is_far
 from steinreg.calculus.leaves import as_points_of, outline_of
 from steinreg.calculus.outline import exact_value, outline
 from steinreg.calculus.partition import expectation, partition, weighing
@@ -20,14 +20,10 @@ from steinreg.core.family import Number
 from steinreg.core.support import Span
 from steinreg.laws.in_setting import InSetting
 from steinreg.laws.law import Law, once_per_arithmetic
-from steinreg.laws.tail_ratios import tail_ratios
 from steinreg.numerics.chart import Cell, Landmark
 from steinreg.numerics.cumulative import Cumulative
 from steinreg.numerics.integrate import integrate
 from steinreg.numerics.points import Points
-
-_FAR = -16
-"""log₂ of the tail mass beyond which a value may be poor because the table gives out."""
 
 
 class Mean(Leaf):
@@ -133,8 +129,7 @@ class Inverse(Antiderivative):
             # Each point has a lattice of its own, on which h need not have mean 0.
             return super().at(points)
         m, value = points.m, self._from_table(points)
-        poor = (m.good_bits(value) < m.bits - 14 - 14 * (not m.vectorised)) & ~(m.log2_error(value) < -900)
-        if np.any(poor):
+        if np.any(poor := self._is_poor(value, m)):
             value = m.better(value, m.placed(value, poor, self._far_out(points[poor])))
         return self._over_gain(value, points)
 
@@ -162,20 +157,27 @@ class Inverse(Antiderivative):
 
     def _far_out(self, points: Points) -> Number:
         m, support = points.m, self.law.support
-        ratios, found = tail_ratios(self.law, points), points.full(math.nan)
+        found = points.full(math.nan)
         for upper in (False, True):
-            here: Plain = ~(m.log2(ratios.near_mass) > _FAR) & (ratios.upper == upper)
-            if not np.any(here):
+            if not np.any(here := is_far(self.law, points, upper)):
                 continue
-            if points.hull.is_atom:
-                edge = support.high + self.operators.setting.step if upper else support.low
-                return self._summed_from(edge, points)
             far = points.moved(m.reshape(points[here].offset, (-1,)))
             tail = far_tail(self.law, self._h, self.outline.breaks, far, upper)
             if self.operators.shift and upper == (self.operators.shift < 0):
                 tail = tail + self._h(far)
             found = m.placed(found, here, (tail if points.shape else tail[0]) * (-1 if upper else 1))
+            if (
+                points.hull.is_atom
+                and np.any(self._is_poor(found, m))
+                and m.log2_error(self._log_weight(points)) < -24
+            ):
+                edge = support.high + self.operators.setting.step if upper else support.low
+                return m.better(found, self._summed_from(edge, points))
         return found
+
+    @staticmethod
+    def _is_poor(value: Number, m: Numeric) -> Plain:
+        return (m.good_bits(value) < max(m.goal - 4, m.depth_bits - 24)) & ~(m.log2_error(value) < -900)
 
 
 def default_start(view: InSetting) -> Exact:

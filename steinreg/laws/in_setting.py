@@ -18,6 +18,9 @@ from steinreg.laws.law import Law, once_per_arithmetic
 from steinreg.laws.tail_ratios import tail_ratios
 from steinreg.numerics.points import Points, once_per_points
 
+_OVERFLOW = 500
+"""log₂ of an x so large that no other route would fare better."""
+
 
 class Operators:
     """A setting with its hooks resolved.
@@ -139,7 +142,9 @@ class InSetting:
         m, formula = points.m, self.law.formula("kernel", self.setting)
         stated = points.full(math.nan) if formula is None else self.law.evaluate(formula, points)
         # A formula that divides a tail by the density gives out where both underflow.
-        if formula is not None and np.all(m.log2_error(stated) < math.inf):
+        if formula is not None and np.all(
+            (m.log2_error(stated) < math.inf) | (m.vectorised and m.log2(points.x) > _OVERFLOW)
+        ):
             return stated
         gain = self.operators.gain(points)
         balance = tail_ratios(self.law, points).balance(inclusive=self.operators.shift > 0)
