@@ -30,7 +30,7 @@ from steinreg.core.parameters import (
     Range,
     parameter,
 )
-from steinreg.core.registry import Registry, default_registry
+from steinreg.core.registry import Registry, default_registry, register
 from steinreg.core.results import METRICS, Bound, BoundMethod, Comparison
 from steinreg.core.setting import Function, Operator, Setting
 from steinreg.core.summands import Addend, Summands
@@ -105,6 +105,7 @@ __all__ = [
     "lookalikes",
     "mean_and_deviation",
     "parameter",
+    "register",
     "scipy_names",
 ]
 

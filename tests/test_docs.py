@@ -33,6 +33,7 @@ def check_commands(text):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
     names = {"__name__": "docs"}
     for language, title, text in blocks(page):
         if title:

@@ -11,7 +11,8 @@ from steinreg.arithmetic.numeric import Numeric
 from steinreg.core.errors import InputError, shorten
 from steinreg.core.expression import Exact, is_infinite, spell
 from steinreg.core.family import Family, Number
-from steinreg.core.registry import SETTING_HOOKS, Registry
+from steinreg.core.plugin import SETTING_HOOKS
+from steinreg.core.registry import Registry
 from steinreg.core.setting import Function, Operator, Setting
 from steinreg.core.support import Support
 from steinreg.laws.law import Law, once_per_arithmetic
