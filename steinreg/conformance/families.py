@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from steinreg.arithmetic.numeric import Numeric
 from steinreg.conformance.decimal_floats import DecimalFloats
-from steinreg.conformance.findings import PAIRS, PRECISE, Mismatch, Route, require_agreement
+from steinreg.conformance.findings import LADDER, PAIRS, PRECISE, Mismatch, Route, require_agreement
 from steinreg.conformance.members import places_in
 from steinreg.core.expression import Exact, is_infinite, spell
 from steinreg.core.family import Family, Formula, Number
@@ -67,7 +67,7 @@ class MemberChecks:
         for setting, hook in self._hooks():
             name = hook if setting.standard else f"{hook} in the setting {setting.name}"
             yield name, partial(self._in_setting, setting, hook)
-        if law.has_moment(2) and not support.has_gaps:
+        if law.formula("kernel") and law.has_moment(2) and not support.has_gaps:
             yield "mean kernel", self._mean_kernel
 
     def _offers(self, shortcut: str) -> bool:
@@ -97,9 +97,7 @@ class MemberChecks:
         require_agreement(first, second, [f"at x = {spell(x)} " for x in self._places])
 
     def _route(self, label: str, f: Integrand, *arithmetics: Numeric) -> Route:
-        return Route(
-            label, lambda m: (points := self._points(m)).full(f(points)), arithmetics or (PAIRS, PRECISE)
-        )
+        return Route(label, lambda m: (points := self._points(m)).full(f(points)), arithmetics or LADDER)
 
     def _survives(self, journey: str, found: Family) -> None:
         if found != self.member:
@@ -135,7 +133,7 @@ class MemberChecks:
         def mean_kernel(m: Numeric) -> Number:
             return integrate(law.balance, law.cells, m) * m.number(law.setting.step or 1)
 
-        ladder = FLOATS, PRECISE
+        ladder = FLOATS, *LADDER
         require_agreement(
             Route("kernel has mean", mean_kernel, ladder), Route("the variance is", law.variance, ladder)
         )

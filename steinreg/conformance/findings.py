@@ -16,6 +16,7 @@ from steinreg.numerics.accuracy import precise, rounded, working
 
 PAIRS = doubled_arithmetic(64)
 PRECISE = precise(112, 64)
+LADDER = PAIRS, PRECISE, precise(320, 64)
 _SLACK_BITS = 3
 _LEAST_BITS = 24
 """A comparison to fewer bits than this shows nothing."""
@@ -56,7 +57,7 @@ class Route:
 
     label: str
     compute: Callable[[Numeric], Number]
-    arithmetics: Sequence[Numeric] = (PAIRS, PRECISE)
+    arithmetics: Sequence[Numeric] = LADDER
 
     def values(self) -> Number:
         for m in self.arithmetics[:-1]:

@@ -42,10 +42,11 @@ def members_of(family: type[Family], registry: Registry) -> list[Family]:
 def neighbours(member: Family) -> Iterator[Family]:
     """Other members that differ a little in one parameter."""
     for name, value in member.arguments().items():
-        for other in (value * Fraction(7, 8), value + 1) if isinstance(value, int | Fraction) else ():
+        for other in (
+            (value * Fraction(7, 8), value + 1) if isinstance(value, int | Fraction) and value else ()
+        ):
             with suppress(InputError):
-                if other != value:
-                    yield type(member)(**{**member.arguments(), name: other})
+                yield type(member)(**{**member.arguments(), name: other})
 
 
 def places_in(law: Law) -> list[Exact]:
