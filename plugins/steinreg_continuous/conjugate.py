@@ -11,9 +11,12 @@ from steinreg_continuous.families.gamma import Gamma, GammaShaped
 from steinreg_continuous.families.half_normal import HalfNormal
 from steinreg_continuous.families.inverse_gamma import InverseGamma
 from steinreg_continuous.families.laplace import Laplace
+from steinreg_continuous.families.lognormal import Lognormal
 from steinreg_continuous.families.normal import Normal
 from steinreg_continuous.families.pareto import Pareto
 from steinreg_continuous.families.uniform import Uniform
+from steinreg_continuous.families.weibull import Weibull
+from steinreg_continuous.location_scale import LocationScale
 
 _FLAT, _SCALE_FREE = Exponents(), Exponents(-1)
 
@@ -33,10 +36,18 @@ def steinreg_likelihood(family: sr.Family, parameter: str, x: Number) -> Conjuga
             return Conjugacy(Exponents(-shape, terms={-1: -x}), jeffreys=_SCALE_FREE)
         case Laplace(loc=loc), "scale":
             return Conjugacy(Exponents(-1, terms={-1: -abs(x - loc)}), jeffreys=_SCALE_FREE)
+        case InverseGamma(shape=shape), "scale":
+            return Conjugacy(Exponents(shape, terms={1: -1 / x}), jeffreys=_SCALE_FREE)
         case Uniform(low=0), "high":
             return Conjugacy(Exponents(-1), jeffreys=None)
         case Pareto(shape=shape), "scale":
             return Conjugacy(Exponents(shape), jeffreys=None)
+        case (LocationScale(), "loc") | (Lognormal(), "mu"):
+            return Conjugacy(None, jeffreys=_FLAT)
+        case (
+            (LocationScale() | Weibull(), "scale") | (Lognormal(), "sigma") | (Weibull() | Pareto(), "shape")
+        ):
+            return Conjugacy(None, jeffreys=_SCALE_FREE)
     return None
 
 

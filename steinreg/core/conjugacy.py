@@ -31,10 +31,10 @@ class Exponents:
 class Conjugacy:
     """One observation's likelihood as a function of one parameter t, and Jeffreys' prior on t.
 
-    `jeffreys` is None where the support moves with t, so that there is no Fisher information.
+    Either is None if it does not have this shape.
     """
 
-    likelihood: Exponents
+    likelihood: Exponents | None
     jeffreys: Exponents | None
 
 

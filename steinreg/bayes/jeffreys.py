@@ -1,0 +1,182 @@
+"""Jeffreys' prior: the square root of the Fisher information of all the rows."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import cached_property, partial
+
+import attrs
+import numpy as np
+
+from steinreg.arithmetic.base import Arithmetic
+from steinreg.arithmetic.numeric import Numeric
+from steinreg.bayes.conjugate import declared, jeffreys_exponents
+from steinreg.bayes.domain import inner_point, symbolic_support
+from steinreg.bayes.factor import COST_OF_A_LAW, Factor, Shape
+from steinreg.bayes.likelihood import Likelihood, Term, point_by_point, sum_over_rows
+from steinreg.bayes.model import Model
+from steinreg.bayes.rows import OBSERVED, Rows
+from steinreg.core.conjugacy import Exponents
+from steinreg.core.errors import InputError, shorten
+from steinreg.core.expression import Exact, evaluate, free_names, log_magnitude
+from steinreg.core.family import Number
+from steinreg.core.support import Support
+from steinreg.laws.law import Law
+from steinreg.numerics.accuracy import FLOATS, working
+from steinreg.numerics.points import Integrand, Points, once_per_points
+
+_MOST_INTEGRALS = 30
+
+
+def jeffreys_prior(likelihood: Likelihood) -> Factor:
+    model, support = likelihood.model, symbolic_support(likelihood.model)
+    ends = [] if support is None else [end for span in support.spans for end in (span.low, span.high)]
+    if likelihood.support.runs or any(map(model.involves, ends)):
+        cause = "is a whole number" if likelihood.support.runs else "moves the support"
+        raise InputError(
+            f"{shorten(model)} has no Fisher information, and so no Jeffreys prior: {model.parameter} {cause}."
+        )
+    if (exponents := jeffreys_exponents(model)) is not None:
+        return Shape(exponents)
+    if (term := _term_for(likelihood)) is not None:
+        return InformationSum(likelihood, term)
+    if (count := len(likelihood.rows.merged(model.covariates))) > _MOST_INTEGRALS:
+        raise InputError(
+            f"Jeffreys' prior for {shorten(model)} needs an integral for each of {count:,} distinct rows."
+            f" The limit is {_MOST_INTEGRALS}."
+        )
+    return InformationIntegral(likelihood)
+
+
+def _term_for(likelihood: Likelihood) -> Term | None:
+    """One row's information as a formula, if there is one."""
+    model, found = likelihood.model, declared(likelihood.model)
+    # A declared prior leaves out a factor, which must be the same in every row.
+    shared = not any(free_names(number) for number in model.family.numbers() if not model.involves(number))
+    if found is not None and found[0].jeffreys is not None and shared:
+        return partial(_by_chain_rule, found[0].jeffreys, found[1], model.parameter)
+    if not (model.has_formula and likelihood.differentiable):
+        return None
+    columns = {name: column[0] for name, column in likelihood.rows[:1].numbers(FLOATS)[0].items()}
+    columns[OBSERVED] = FLOATS.broadcast(columns[OBSERVED], (2,))
+    with working():
+        curvature = _curvature(
+            model, FLOATS.number(inner_point(likelihood.support.spans[0])), columns, FLOATS
+        )
+    # In a natural exponential family the observations never reach it, so it is its own expectation.
+    return partial(_curvature, model) if not FLOATS.shape(curvature) else None
+
+
+def _by_chain_rule(
+    prior: Exponents,
+    formula: Exact,
+    parameter: str,
+    value: Number,
+    columns: Mapping[str, Number],
+    m: Arithmetic,
+) -> Number:
+    def argument(value: Number, m: Arithmetic) -> Number:
+        return evaluate(formula, m, {**columns, parameter: value})
+
+    t, information = argument(value, m), m.square(m.derivative(argument, value))
+    for base, power in ((t, prior.power), (1 - t, prior.complement)):
+        information = information * m.power(base, m.number(2 * power)) if power else information
+    return information
+
+
+def _curvature(model: Model, value: Number, columns: Mapping[str, Number], m: Arithmetic) -> Number:
+    return -m.derivative(lambda t, d: d.derivative(lambda u, e: model.log_density(u, columns, e), t), value)
+
+
+@attrs.frozen(slots=False)
+class _Information(Factor):
+    likelihood: Likelihood
+
+    @cached_property
+    def _rows(self) -> Rows:
+        """A row for each setting of the covariates. Any one observation serves for them all."""
+        rows = self.likelihood.rows
+        merged = rows.merged(self.likelihood.model.covariates)
+        observed = rows.columns[OBSERVED][np.searchsorted(rows.positions, merged.positions)]
+        return attrs.evolve(merged, columns={**merged.columns, OBSERVED: observed})
+
+    def own_digits(self) -> int:
+        return self.likelihood.own_digits()
+
+
+@attrs.frozen(slots=False)
+class InformationSum(_Information):
+    term: Term = attrs.field(eq=False)
+
+    @property
+    def cost(self) -> int:  # type: ignore[override]
+        return len(self._rows)
+
+    @property
+    def support(self) -> Support:  # type: ignore[override]
+        return self.likelihood.support
+
+    @once_per_points
+    def _sum(self, points: Points, slope: bool) -> Number:
+        return sum_over_rows(self.term, self._rows, points, slope=slope)
+
+    def log(self, points: Points) -> Number:
+        return points.m.log(self._sum(points, False)) / 2
+
+    def slope(self, points: Points) -> Number:
+        return self._sum(points, True) / self._sum(points, False) / 2
+
+
+class InformationIntegral(_Information):
+    """The variance of the score, by an integral or a sum at each value of the parameter."""
+
+    differentiable = False
+
+    @property
+    def cost(self) -> int:  # type: ignore[override]
+        return len(self._rows) * COST_OF_A_LAW
+
+    @property
+    def support(self) -> Support:  # type: ignore[override]
+        return Support(self.likelihood.support.spans)
+
+    def log(self, points: Points) -> Number:
+        return point_by_point(self._by_integration, points)
+
+    def _by_integration(self, value: Exact, m: Numeric) -> Number:
+        likelihood = self.likelihood
+        score = self._score if likelihood.model.has_formula and likelihood.differentiable else self._quotient
+
+        def information(row: Mapping[str, Exact]) -> Number:
+            law = likelihood.model.law_at(value, row)
+            f = score(law, value, row, m)
+            return law.expect(lambda points: points.m.square(f(points)), m, depth=m.depth_bits)
+
+        rows = self._rows
+        return m.log(sum(information(rows.row(i)) * m.number(rows.weight(i)) for i in range(len(rows)))) / 2
+
+    def _score(self, law: Law, value: Exact, row: Mapping[str, Exact], _: Numeric) -> Integrand:
+        model = self.likelihood.model
+
+        def score(_: object, x: Number, m: Arithmetic) -> Number:
+            columns = {name: m.number(number) for name, number in row.items()} | {OBSERVED: x}
+            return m.derivative(lambda t, duals: model.log_density(t, columns, duals), m.number(value))
+
+        return lambda points: law.evaluate(score, points)
+
+    def _quotient(self, _: Law, value: Exact, row: Mapping[str, Exact], m: Numeric) -> Integrand:
+        """The score from central differences. How two of them differ is the error."""
+        room = min((abs(value - knot) for knot in self.likelihood.support.knots), default=1)
+        step = Fraction(2) ** (math.floor(log_magnitude(room) / math.log(2)) - m.bits // 3)
+        laws = {k: self.likelihood.model.law_at(value + k * step, row) for k in (-2, -1, 1, 2)}
+
+        def score(points: Points) -> Number:
+            fine, coarse = (
+                (laws[k].log_density(points) - laws[-k].log_density(points)) / points.m.number(2 * k * step)
+                for k in (1, 2)
+            )
+            return points.m.widen(fine, points.m.log2(fine - coarse))
+
+        return score

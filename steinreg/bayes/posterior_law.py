@@ -1,0 +1,248 @@
+"""The law of a posterior that has no name: likelihood × prior, normalised numerically."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from steinreg.arithmetic.doubled import carried
+from steinreg.arithmetic.numeric import Numeric, Plain
+from steinreg.bayes.decay import Decay
+from steinreg.bayes.factor import Factor
+from steinreg.bayes.sketch import Sketch
+from steinreg.bayes.table import Table
+from steinreg.core.errors import Unresolved
+from steinreg.core.expression import Exact, log_magnitude
+from steinreg.core.family import Family, Number
+from steinreg.core.registry import Registry
+from steinreg.core.support import Support
+from steinreg.laws.cells import spans_of
+from steinreg.laws.landmarks import find_landmarks
+from steinreg.laws.law import Law, once_per_arithmetic
+from steinreg.laws.mixture_law import MixtureLaw
+from steinreg.laws.point_law import PointLaw
+from steinreg.numerics.accuracy import FLOATS, escalate
+from steinreg.numerics.chart import Cell, Chart, Landmark
+from steinreg.numerics.cumulative import Cumulative
+from steinreg.numerics.points import Integrand, Points, once_per_points
+
+_WORTH_A_TABLE = 8
+"""The cost of a factor from which a table is quicker."""
+_CHEAP_IN_FLOATS = 2000
+_CHEAP_IN_MULTIPRECISION = 300
+_FEW_KINKS = 4
+
+
+def posterior_law(family: Family, registry: Registry, support: Support, factors: Sequence[Factor]) -> Law:
+    if support.low == support.high:
+        return PointLaw(family, registry, support)
+    if support.runs and support.lattice is None:
+        return MixedPosteriorLaw(family, registry, support, factors)
+    return PosteriorLaw(family, registry, support, factors)
+
+
+class PosteriorLaw(Law):
+    """On intervals, or on one lattice. Costly factors come from tables where there is mass, and roughly elsewhere."""
+
+    def __init__(
+        self, family: Family, registry: Registry, support: Support, factors: Sequence[Factor]
+    ) -> None:
+        super().__init__(family, registry, support)
+        self.factors = factors
+
+    @property
+    def smooth(self) -> bool:
+        return all(factor.smooth for factor in self.factors)
+
+    def _exact_log(self, points: Points) -> Number:
+        return sum((factor.log(points) for factor in self.factors), points.full(0))
+
+    @cached_property
+    def _first_charts(self) -> list[Chart]:
+        spans = (span for span in spans_of([self.support]) if not span.is_atom)
+        marks = {
+            span: Landmark(min(max(0, span.low), span.high), log_magnitude(span.step or 1)) for span in spans
+        }
+        return [chart for span, mark in marks.items() for chart in Cell(span, [mark]).charts]
+
+    @cached_property
+    def _decay(self) -> Decay:
+        return Decay(self._exact_log, self._first_charts, self.own_digits)
+
+    def improper_at(self) -> Exact | None:
+        """An end towards which the mass is infinite."""
+        return self._decay.diverges_at(0)
+
+    def has_moment(self, order: Exact) -> bool:
+        return self._decay.diverges_at(order) is None
+
+    @cached_property
+    def _sketch(self) -> Sketch:
+        hints = [hint for factor in self.factors for hint in factor.hints()]
+        return escalate(lambda m: Sketch(self._exact_log, self._first_charts, hints, m), self.own_digits)
+
+    @cached_property
+    def landmarks(self) -> Sequence[Landmark]:
+        if self.support.runs:
+            return find_landmarks(self._exact_log, self.support, self.own_digits)
+        return self._sketch.landmarks
+
+    @cached_property
+    def _peak(self) -> Fraction:
+        """About the log of the largest density, taken out so that floats neither overflow nor underflow."""
+        if (lattice := self.support.lattice) is None:
+            return self._sketch.top
+
+        def highest(m: Numeric) -> Fraction:
+            places = [
+                max(min(lattice.floor(mark.rounded()), lattice.high), lattice.low) for mark in self.landmarks
+            ]
+            logs = [self._in_support(Points.at(x, m, step=lattice.step), self._exact_log) for x in places]
+            if not (sure := [m.fraction(log) for log in logs if m.log2_error(log) < 0]):
+                raise Unresolved("the likelihood is lost in rounding")
+            return max(sure)
+
+        return escalate(highest, self.own_digits)
+
+    @cached_property
+    def _tables(self) -> dict[int, Table]:
+        """By the factor's place. A factor keeps its table, so that the posteriors under several priors share it."""
+        tables = {}
+        for index, factor in enumerate(() if self.support.runs else self.factors):
+            if not factor.differentiable or (
+                factor.cost > _WORTH_A_TABLE and len(factor.support.breaks) <= _FEW_KINKS
+            ):
+                if "_table" not in vars(factor):
+                    vars(factor)["_table"] = Table(factor, self.landmarks)
+                tables[index] = vars(factor)["_table"]
+        return tables
+
+    def _in_support(self, points: Points, f: Integrand) -> Number:
+        result, hull = points.full(-math.inf), points.hull
+        for span in self.support.spans:
+            on_lattice = span.step and hull.step and span.on_lattice(hull.origin)
+            if (on_lattice and (hull.is_atom or span.on_lattice(hull.origin + hull.step))) or not (
+                span.step or hull.step
+            ):
+                part = points.between(span.low, span.high, f, -math.inf, -math.inf, closed=True)
+                result = (
+                    part
+                    if len(self.support.spans) == 1
+                    else points.m.where(points.m.floats(part) == -math.inf, result, part)
+                )
+        return result
+
+    def _unscaled(self, points: Points) -> Number:
+        return self._in_support(points, lambda inside: self._combined(inside, False))
+
+    @once_per_points
+    def _combined(self, points: Points, slope: bool) -> Number:
+        """The sum of the factors' logs less the peak, or of their slopes."""
+        m = points.m
+        if self._tables and not points.shape:
+            return self._combined(self._as_array(points), slope)[0]
+        total, constant = points.full(0), -self._peak
+        rough: Plain = False
+        for index, factor in enumerate(self.factors):
+            if (table := self._tables.get(index)) is None:
+                total = total + (factor.slope if slope else factor.log)(points)
+                continue
+            *both, found = table.at(points, self._matters(points))
+            part, constant = both[slope], constant + table.base
+            if not found.all() and factor.cost <= _CHEAP_IN_FLOATS and (factor.differentiable or not slope):
+                part = m.placed(part, ~found, _far_values(table, points[~found], slope))
+            else:
+                rough = rough | ~found
+            total = total + part
+        total = total if slope else total + m.number(constant)
+        return m.where(rough, self._sketched(points, slope), total) if np.any(rough) else total
+
+    @once_per_points
+    def _as_array(self, points: Points) -> Points:
+        return points.moved(points.m.reshape(points.offset, (1,)))
+
+    @once_per_points
+    def _drawn(self, points: Points) -> tuple[Plain, Plain, Plain, Plain]:
+        return self._sketch.at(points)
+
+    def _matters(self, points: Points) -> Plain:
+        """The depth that matters grows faster than the precision, so that any point is reached in the end."""
+        return points.hull.is_atom | (self._drawn(points)[0] < max(points.m.bits, 100) ** 2 / 24)
+
+    def _sketched(self, points: Points, slope: bool) -> Number:
+        _, log, error, rate = self._drawn(points)
+        value, error = (rate, abs(rate) / 2) if slope else (log, error)
+        return points.m.widen(points.m.array(np.where(np.isfinite(value), value, math.nan)), np.log2(error))
+
+    @once_per_points
+    def log_density(self, points: Points) -> Number:
+        return self._unscaled(points) - self._log_mass(points.m)
+
+    def log_slope(self, points: Points) -> Number:
+        return self._combined(points, True)
+
+    @once_per_arithmetic
+    def _masses(self, m: Numeric) -> Cumulative:
+        return Cumulative(lambda points: points.m.exp(self._unscaled(points)), self.cells, m, dominated=True)
+
+    @once_per_arithmetic
+    def _log_mass(self, m: Numeric) -> Number:
+        return m.log(self._masses(m).total)
+
+    def log_evidence(self, m: Numeric) -> Number:
+        return self._log_mass(m) + m.number(self._peak)
+
+    def _tail(self, points: Points, upper: bool) -> Number:
+        masses = self._masses(points.m)
+        return masses.tail(points, upper) / masses.total
+
+
+def _far_values(table: Table, points: Points, slope: bool) -> Number:
+    """Where there is no mass, floats will do, as far as they reach."""
+    m, factor = points.m, table.factor
+    direct = factor.slope if slope else factor.log
+    try:
+        in_floats = direct(Points(FLOATS, points.anchor, carried(points.offset, m, FLOATS), points.hull))
+        values = carried(in_floats, FLOATS, m)
+    except Unresolved:
+        values = points.full(math.nan)
+    if (
+        not m.vectorised
+        and factor.cost <= _CHEAP_IN_MULTIPRECISION
+        and np.any(lost := ~(m.good_bits(values) > 8))
+    ):
+        values = m.placed(values, lost, direct(points[lost]))
+    return values if slope else values - m.number(table.base)
+
+
+class MixedPosteriorLaw(MixtureLaw):
+    """Under a prior with atoms and a density, or with scattered atoms: each piece weighted by its evidence."""
+
+    def __init__(
+        self, family: Family, registry: Registry, support: Support, factors: Sequence[Factor]
+    ) -> None:
+        pieces = [Support((span,)) for span in spans_of([support]) if span.step]
+        pieces += [Support(support.intervals, support.breaks)] if support.intervals else []
+        super().__init__(family, registry, [(1, posterior_law(family, registry, p, factors)) for p in pieces])
+        self.factors = factors
+
+    def improper_at(self) -> Exact | None:
+        ends = (law.improper_at() for _, law in self.parts if isinstance(law, PosteriorLaw))
+        return next((end for end in ends if end is not None), None)
+
+    def _log_evidence(self, law: Law, m: Numeric) -> Number:
+        if isinstance(law, PosteriorLaw):
+            return law.log_evidence(m)
+        return sum(factor.log(Points.at(law.support.low, m, step=1)) for factor in self.factors)
+
+    @once_per_arithmetic
+    def _weights(self, m: Numeric) -> list[Number]:
+        logs = [self._log_evidence(law, m) for _, law in self.parts]
+        top = m.sharp(max(logs, key=m.floats))
+        shares = [m.exp(log - top) for log in logs]
+        total = sum(shares)
+        return [share / total for share in shares]
