@@ -103,9 +103,8 @@ class Points:
         unsure = (m.sign(position - whole) == 0) | (m.sign(whole + 1 - position) == 0)
         unsure &= m.log2_error(position) > -math.inf
         whole = m.widen(whole, np.where(unsure, np.maximum(m.log2_error(position), 0), -math.inf))
-        return Points(
-            m, base, whole * m.number(step), Span(first - step, lattice.floor(hull.high), step, base)
-        )
+        last = lattice.floor(hull.high) if hull.step else lattice.ceil(hull.high) - step
+        return Points(m, base, whole * m.number(step), Span(first - step, last, step, base))
 
     def between(
         self, low: Exact, high: Exact, inside: Integrand, below: object, above: object, *, closed: bool
@@ -132,6 +131,9 @@ class Points:
         if some(within) and (part := hull.clipped(low, high)) is not None:
             points = Points(m, self.anchor, self[within].offset, part, self.before)
             result = m.placed(result, within, inside(points))
+        elif hull.step and high < low:
+            # With nothing between the two constants, a point that is within is on an unknown side.
+            result = m.where(within, math.nan, result)
         return m.where(least == 0, math.nan, result) if closed and not hull.step else result
 
 
