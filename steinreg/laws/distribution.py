@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, overload
 
 import attrs
 import numpy as np
 
+from steinreg.arithmetic.numeric import Floats
 from steinreg.core.errors import ComputationError, InputError, shorten
 from steinreg.core.exact import to_exact
 from steinreg.core.expression import Exact, free_names, is_infinite, own_digits, symbol
@@ -22,12 +23,14 @@ from steinreg.core.support import Support
 from steinreg.core.value import INFINITY, Value
 from steinreg.laws.distribution_array import DistributionArray
 from steinreg.laws.law import Law
-from steinreg.laws.pointwise import at_points, is_array
-from steinreg.laws.quantile import quantile
+from steinreg.laws.pointwise import at_points, in_floats, is_array, over_array
+from steinreg.laws.quantile import quantile, quantiles_in_floats
 from steinreg.laws.resolve import law_of
 from steinreg.laws.tail_ratios import tail_ratios
 from steinreg.numerics.accuracy import settle
 from steinreg.numerics.points import Integrand, Points
+
+_LOG_UNDERFLOW = -746
 
 
 @attrs.frozen(slots=False, repr=False)
@@ -84,21 +87,29 @@ class Distribution:
 
     def density(self, x: object, digits: int = DEFAULT_DIGITS) -> Any:
         """The mass at an atom, and the density elsewhere."""
-        return at_points(self.law, self.law.density, x, digits, (0, 0))
+        law = self.law
+        if not is_array(x):
+            return at_points(law, law.density, x, digits, (0, 0))
+
+        def quickly(x: Floats, digits: int) -> Floats:
+            underflows = in_floats(law, law.log_density, x, 4) < _LOG_UNDERFLOW
+            return np.where(underflows, 0.0, in_floats(law, law.density, x, digits))
+
+        return over_array(x, digits, quickly, self.density)
 
     def cdf(self, x: object, digits: int = DEFAULT_DIGITS) -> Any:
         """Pr(X ≤ x)."""
-        return at_points(self.law, self._tail(False), x, digits, (0, 1))
+        return at_points(self.law, self._tail(False), x, digits, (0, 1), monotone=True)
 
     def sf(self, x: object, digits: int = DEFAULT_DIGITS) -> Any:
         """Pr(X > x)."""
-        return at_points(self.law, self._tail(True), x, digits, (1, 0))
+        return at_points(self.law, self._tail(True), x, digits, (1, 0), monotone=True)
 
     def log_cdf(self, x: object, digits: int = DEFAULT_DIGITS) -> Any:
-        return at_points(self.law, self._log_tail(False), x, digits, (-math.inf, 0))
+        return at_points(self.law, self._log_tail(False), x, digits, (-math.inf, 0), monotone=True)
 
     def log_sf(self, x: object, digits: int = DEFAULT_DIGITS) -> Any:
-        return at_points(self.law, self._log_tail(True), x, digits, (0, -math.inf))
+        return at_points(self.law, self._log_tail(True), x, digits, (0, -math.inf), monotone=True)
 
     def _tail(self, upper: bool) -> Integrand:
         def tail(points: Points) -> Number:
@@ -132,8 +143,7 @@ class Distribution:
         """The least x with Pr(X ≤ x) ≥ level."""
         digits = checked_digits(digits)
         if is_array(level):
-            levels = np.asarray(level)
-            return np.array([float(self.quantile(one, digits)) for one in levels.flat]).reshape(levels.shape)
+            return over_array(level, digits, partial(quantiles_in_floats, self.law), self.quantile)
         exact = to_exact(level)
         if free_names(exact) or exact not in PROBABILITY:
             raise InputError(f"A level must be {PROBABILITY}, not {shorten(level)}.")

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,7 @@ from steinreg.numerics.accuracy import FLOAT_DIGITS, FLOATS, float_digits_stand,
 from steinreg.numerics.points import EVERYWHERE, Integrand, Points
 
 _BLOCK = 1 << 16
+_FLOAT64_DIGITS = 17
 
 Limits = tuple[float, float] | None
 """The values at −∞ and at +∞, if they are known."""
@@ -29,34 +32,62 @@ def is_array(x: object) -> bool:
     return isinstance(x, list | tuple | range) or bool(getattr(x, "shape", ()))
 
 
-def at_points(law: Law, f: Integrand, x: object, digits: int, at_infinity: Limits, f_digits: int = 0) -> Any:
+def at_points(
+    law: Law,
+    f: Integrand,
+    x: object,
+    digits: int,
+    at_infinity: Limits,
+    f_digits: int = 0,
+    *,
+    monotone: bool = False,
+) -> Any:
     """f at a number, as a `Value`; or at an array, as floats that are each good to `digits` digits.
 
     An x at which the law has an atom is handed to f as a lattice point. `f_digits` is how many digits
     f's own constants take to write down.
     """
-    digits = checked_digits(digits)
+
+    def at_one(x: object, digits: int) -> Value:
+        return _at_point(law, f, to_exact(x), checked_digits(digits), at_infinity, f_digits)
+
     if not is_array(x):
-        return _at_point(law, f, to_exact(x), digits, at_infinity, f_digits)
+        return at_one(x, digits)
+    return over_array(x, digits, partial(in_floats, law, f), at_one, monotone=monotone)
+
+
+def over_array(
+    x: object,
+    digits: int,
+    quickly: Callable[[Floats, int], Floats],
+    at_one: Callable[[object, int], Value],
+    *,
+    monotone: bool = False,
+) -> Floats:
+    """`quickly` in blocks, and then `at_one` wherever that left NaN."""
+    digits = checked_digits(digits)
     try:
         given = np.asarray(x)
     except ValueError:
         raise InputError(f"Expected an array of numbers, not {shorten(repr(x))}.") from None
-    flat = given.reshape(-1)
+    flat, is_plain = given.reshape(-1), given.dtype == np.float64 or given.dtype.kind in "iu"
     result = np.full(flat.shape, math.nan)
-    if digits <= FLOAT_DIGITS and (given.dtype == np.float64 or given.dtype.kind in "iu"):
-        for start in range(0, len(flat), _BLOCK):
-            result[start : start + _BLOCK] = _in_floats(
-                law, f, flat[start : start + _BLOCK].astype(float), digits
-            )
-    unsettled = np.flatnonzero(np.isnan(result))
-    known: dict[Any, float] = {}
-    for i in unsettled.tolist():
-        if flat[i] not in known:
-            known[flat[i]] = float(
-                _at_point(law, f, to_exact(flat[i]), min(digits, 17), at_infinity, f_digits)
-            )
-        result[i] = known[flat[i]]
+    for start in range(0, len(flat) if is_plain and digits <= FLOAT_DIGITS else 0, _BLOCK):
+        result[start : start + _BLOCK] = quickly(flat[start : start + _BLOCK].astype(float), digits)
+    left = np.isnan(result)
+    rest, copies = np.unique(flat[left], return_inverse=True) if is_plain else (flat[left], slice(None))
+    values = np.full(len(rest), math.nan)
+    pending = [(0, len(rest) - 1)] * bool(len(rest))
+    while pending:
+        low, high = pending.pop()
+        for end in (low, high):
+            if math.isnan(values[end]):
+                values[end] = float(at_one(rest[end], min(digits, _FLOAT64_DIGITS)))
+        if monotone and is_plain and values[low] == values[high] and values[low] in (0, 1):
+            values[low:high] = values[low]
+        elif high - low > 1:
+            pending += [(low, (low + high) // 2), ((low + high) // 2, high)]
+    result[left] = values[copies]
     return result.reshape(given.shape)
 
 
@@ -77,7 +108,7 @@ def _at_point(law: Law, f: Integrand, x: Exact, digits: int, at_infinity: Limits
     return settle(compute, digits, lambda: max(law.own_digits(), own_digits(x), f_digits))
 
 
-def _in_floats(law: Law, f: Integrand, x: Floats, digits: int) -> Floats:
+def in_floats(law: Law, f: Integrand, x: Floats, digits: int) -> Floats:
     """The values that floats can settle, and NaN for the rest."""
     support, result = law.support, np.full(x.shape, math.nan)
     whole_numbers = support.lattice is not None and support.lattice.aligned(Span(0, 1, 1))

@@ -5,22 +5,24 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 
-from steinreg.arithmetic.numeric import Numeric
+from steinreg.arithmetic.numeric import Floats, Numeric
 from steinreg.core.errors import ComputationError, Unresolved
 from steinreg.core.expression import Exact, is_infinite
 from steinreg.core.family import Number
 from steinreg.core.support import Span
 from steinreg.laws.finite_law import FiniteLaw
 from steinreg.laws.law import Law, cell_for
-from steinreg.numerics.accuracy import Computation, OwnDigits, sign_of
+from steinreg.numerics.accuracy import FLOATS, Computation, OwnDigits, sign_of, working
 from steinreg.numerics.chart import Chart
-from steinreg.numerics.points import Integrand, Points
+from steinreg.numerics.points import EVERYWHERE, Integrand, Points
 from steinreg.numerics.roots import Bracket, polish
 
 _MOST_DOUBLINGS = 40_000
+_FAR_BITS = np.float64(1e100).view(np.int64)
 
 
 def quantile(law: Law, level: Exact, own_digits: OwnDigits) -> Exact | Computation:
@@ -33,8 +35,7 @@ def quantile(law: Law, level: Exact, own_digits: OwnDigits) -> Exact | Computati
     upper = bool(2 * level > 1)
 
     def surplus(points: Points) -> Number:
-        tail, m = law.tail(points, upper), points.m
-        return m.number(1 - level) - tail if upper else tail - m.number(level)
+        return _surplus(law, points, points.m.number(1 - level if upper else level), upper)
 
     def side(x: Exact, *, before: bool = False) -> int:
         return sign_of(lambda m: surplus(Points.at(x, m, before=before)), own_digits)
@@ -54,6 +55,42 @@ def quantile(law: Law, level: Exact, own_digits: OwnDigits) -> Exact | Computati
             return (lambda m: _root(surplus, chart, m)) if found else chart.ends[1]  # noqa: B023
     last = charts[-1]
     return last.anchor if last.whole_line and not side(last.anchor) else lambda m: _root(surplus, last, m)
+
+
+def _surplus(law: Law, points: Points, share: Number, upper: bool) -> Number:
+    """Rises through 0 where the tail holds this share. It is relative, so that far tails stay in scale."""
+    tail = law.tail(points, upper)
+    return (share - tail if upper else tail - share) / (tail + share)
+
+
+def quantiles_in_floats(law: Law, levels: Floats, digits: int) -> Floats:
+    """By bisection on all the levels at once; NaN where floats cannot show the CDF passing the level."""
+    support, result = law.support, np.full(levels.shape, math.nan)
+    if support.runs and not (support.lattice and support.lattice.aligned(Span(0, 1, 1))):
+        return result
+    for upper, chosen in ((False, (levels > 0) & (levels <= 0.5)), (True, (levels > 0.5) & (levels < 1))):
+        if chosen.any():
+            share = FLOATS.array(levels[chosen])
+            with working(), suppress(Unresolved):
+                result[chosen] = _bisected(law, 1 - share if upper else share, upper, digits)
+    return result
+
+
+def _bisected(law: Law, share: Number, upper: bool, digits: int) -> Floats:
+    def surplus(x: Floats) -> Number:
+        return _surplus(law, Points(FLOATS, 0, FLOATS.array(x), EVERYWHERE), share, upper)
+
+    # Halving the range of a float's bits finds its exponent first, and then its digits.
+    bits = np.zeros(share.value.shape, np.int64)
+    outwards = np.where(surplus(bits.view(float) - 1e-300).value >= 0, -1, 1)
+    for bit in range(62, 7, -1):
+        trial = bits | 1 << bit
+        x = np.minimum(trial, _FAR_BITS).view(float)
+        bits = np.where((outwards * surplus(outwards * x).value < 0) & (trial < _FAR_BITS), trial, bits)
+    x = outwards * bits.view(float)
+    x, margin = (np.rint(x) + 0.0, 0.5) if law.support.runs else (x, 0.9 * 10.0**-digits * abs(x))
+    passes = (FLOATS.sign(surplus(x - margin)) < 0) & (FLOATS.sign(surplus(x + margin)) > 0)
+    return np.where(passes, x, math.nan)
 
 
 def _first_reaching(run: Span, near: Exact, reaches: Callable[[Exact], bool]) -> Exact:

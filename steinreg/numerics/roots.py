@@ -223,37 +223,39 @@ def brackets_between(signed: Integrand, chart: Chart, m: Numeric, low: float, hi
 def polish(signed: Integrand, chart: Chart, bracket: Bracket, m: Numeric, bits: int) -> tuple[Place, float]:
     """The root, to `bits` bits of the bracket's width or to the noise, and log₂ of its error in y.
 
-    Secant steps, with a bisection whenever one leaves the bracket or fails to shrink.
+    Secant steps, with a bisection whenever one leaves the bracket or fails to shrink. A short step counts as
+    arrival only while the slope holds steady: a chord to a far, huge value makes every step short.
     """
     place: Callable[[Place], Place] = float if m.vectorised else Fraction
     low, high, y = place(bracket.low), place(bracket.high), place(bracket.guess)
     log2_width = _log2(high - low)
-    log2_slope, log2_last_step = bracket.log2_slope, log2_width - 2
+    log2_slope, log2_last_step, drift = bracket.log2_slope, log2_width - 2, 0.0
     previous: tuple[Place, Number] | None = None
     for _ in range(3 * bits + 100):
         value = m.number(signed(chart.points(m.sharp(m.number(y)), m)))
         sign, size, noise = m.sign_or_overflow(value), float(m.log2(value)), float(m.log2_error(value))
         if not sign:
-            return y, min(noise + 1 - log2_slope, _log2(high - low)) if noise < math.inf else _log2(
-                high - low
-            )
+            reach = noise + 1 - log2_slope + drift if noise < math.inf else math.inf
+            return y, min(reach, _log2(high - low))
         ahead = (sign < 0) == bracket.rising
         low, high = (y, high) if ahead else (low, y)
+        if _log2(high - low) < log2_width - bits or not low < (low + high) / 2 < high:
+            return y, _log2(high - low)
         if previous is not None and m.good_bits(change := value - previous[1]) > 4:
-            log2_slope = float(m.log2(change)) - _log2(y - previous[0])
+            chord = float(m.log2(change)) - _log2(y - previous[0])
+            log2_slope, drift = chord, abs(chord - log2_slope)
             step = (previous[0] - y) * place(float(m.floats(value / change)))
         else:
             step = _power(size - log2_slope, place) * (1 if ahead else -1)
         log2_step = _log2(step)
         if not (low < y + step < high and log2_step < log2_last_step - 0.5 + (previous is None)):
-            if log2_step > log2_width - bits:
-                step, log2_last_step = (low + high) / 2 - y, log2_width
-                log2_step = _log2(step)
-            else:
-                return y, max(log2_step, noise - log2_slope)
+            if log2_step <= log2_width - bits and drift < 1:
+                return y, max(log2_step + 1, noise - log2_slope)
+            step, log2_last_step = (low + high) / 2 - y, log2_width
+            log2_step = _log2(step)
         # A secant step leaves an error of about the product of the last two.
         log2_error = log2_step + max(log2_last_step - log2_width + 1, -40)
-        if log2_error < log2_width - bits:
+        if log2_error < log2_width - bits and drift < 1:
             return y + step, max(log2_error, noise - log2_slope)
         previous, y, log2_last_step = (y, value), y + step, log2_step
     raise ComputationError("A root could not be located.")
