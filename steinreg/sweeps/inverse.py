@@ -71,9 +71,13 @@ def solve(
     except ComputationError as error:
         if by is not None:
             raise
+        obstacle = error
+    try:
         found = solve_by("upper")
-        note = f"This is by the upper bound, so the distance may be within the tolerance sooner. {error}"
-        return attrs.evolve(found, notes=(note, *found.notes))
+    except ComputationError as error:
+        raise ComputationError(f"{obstacle}\n{error}") from None
+    note = "This is by the upper bound, so the distance itself may be within the tolerance elsewhere too."
+    return attrs.evolve(found, notes=(note, str(obstacle), *found.notes))
 
 
 def _scan_points(low: object, high: object, whole: bool) -> list[Fraction]:

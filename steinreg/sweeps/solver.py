@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from steinreg.core.errors import ComputationError, InputError, SteinregError
-from steinreg.core.expression import spell
+from steinreg.core.expression import Exact, rational, spell
 from steinreg.core.value import Value
 from steinreg.numerics.accuracy import settle
 from steinreg.sweeps.gauge import Gauge, Reading
@@ -17,6 +17,7 @@ from steinreg.sweeps.solution import Solution
 
 _POINTS_BEYOND = 3
 """How far an open-ended scan goes on after it is first within the tolerance."""
+_FAR = 10**5
 _MOST_FAILURES_IN_A_ROW = 3
 _ROUNDING = Fraction(1, 10**7)
 
@@ -48,7 +49,8 @@ class Solver:
         unit = self._search.unit(hit.x)
         x = unit * (math.floor if self._greatest else math.ceil)(hit.x / unit)
         value = int(x) if self._whole else _decimal(x, self._digits)
-        reached, _ = gauge.measure(x, self._digits)
+        exactly = hit.tie and x == hit.x
+        reached = _decimal(gauge.tolerance, self._digits) if exactly else gauge.measure(x, self._digits)[0]
         return Solution(
             gauge.name, value, gauge.metric, gauge.by, reached, not self._turn(), tuple(self._notes(hit))
         )
@@ -67,8 +69,18 @@ class Solver:
                 in_a_row = 0
             except ComputationError as error:
                 self._failures[x], in_a_row = error, in_a_row + 1
-            if in_a_row == _MOST_FAILURES_IN_A_ROW or (open_ended and beyond > _POINTS_BEYOND):
+            if in_a_row == _MOST_FAILURES_IN_A_ROW or (
+                open_ended and (beyond > _POINTS_BEYOND or self._stalls(x))
+            ):
                 return
+
+    def _stalls(self, x: Fraction) -> bool:
+        """Whether the quantity is levelling off above the tolerance. Larger parameters would only be slow."""
+        levels = [reading.level for reading in self._valid()[-3:]]
+        if x < _FAR or len(levels) < 3 or math.inf in levels:
+            return False
+        earlier, later = levels[0] - levels[1], levels[1] - levels[2]
+        return bool(later <= max(earlier, 0) and 100 * later < levels[2] - rational(self._gauge.tolerance))
 
     def _search_dips(self, cut_short: bool) -> None:
         """Each local minimum before the first hit may hide an earlier one."""
@@ -89,10 +101,10 @@ class Solver:
         return self._search.look_back(hit, self._scan[0], zigzags=bool(self._turn())) if self._whole else hit
 
     def _turn(self) -> tuple[Reading, Reading] | None:
-        """A step on which the quantity rises, if there is also one on which it falls."""
+        """The step on which the quantity rises most, if there is also one on which it falls."""
         steps = list(pairwise(self._valid()))
         if any(_rises(b, a) for a, b in steps):
-            return next((step for step in steps if _rises(*step)), None)
+            return max((s for s in steps if _rises(*s)), key=lambda s: s[1].level - s[0].level, default=None)
         return None
 
     def _notes(self, hit: Reading) -> Iterator[str]:
@@ -111,7 +123,7 @@ class Solver:
 
     def _nowhere(self) -> SteinregError:
         gauge, valid = self._gauge, self._valid()
-        where = f"{gauge.name} from {spell(min(self._scan))} to {spell(max(self._scan))}"
+        where = f"{gauge.name} from {spell(min(gauge.readings))} to {spell(max(gauge.readings))}"
         if not valid:
             return InputError(f"No value tried for {where} is valid. {self._tried()[0].refusal}")
         best = min(valid, key=lambda reading: reading.level)
@@ -125,5 +137,5 @@ def _rises(a: Reading, b: Reading) -> bool:
     return b.level > a.level * (1 + _ROUNDING)
 
 
-def _decimal(x: Fraction, digits: int) -> Value:
+def _decimal(x: Exact, digits: int) -> Value:
     return settle(lambda m: m.number(x) if x else 0, digits, lambda: digits)

@@ -99,6 +99,25 @@ def test_no_solution():
     assert "not monotone" in result.stderr
 
 
+def test_a_distance_that_levels_off_ends_the_scan():
+    with pytest.raises(sr.ComputationError, match="No solution for n from 1 to 100000:"):
+        sr.solve("binomial(n, 0.1)", "poisson(n/10)", tolerance=0.001)
+
+
+def test_where_only_bounds_are_within_reach():
+    """For uniform terms Var τ = 1/45, so the kernel bound on tv is 1/√(5n); Berry–Esseen's is 0.42·√(3/n)."""
+    laws = "sum_of(uniform(-1, 1), n=n)", "normal(0, sqrt(n/3))"
+    found = sr.solve(*laws, tolerance=0.01)
+    assert (found.value, found.by, found.reached) == (2000, "upper", 0.01)
+    assert sr.solve(*laws, "kolmogorov", tolerance=1e-5, by="berry-esseen").value == 5292000000
+    with pytest.raises(sr.ComputationError, match="out of reach"):
+        sr.solve(*laws, tolerance=0.01, by="distance")
+    swept = sr.sweep(*laws, n="1e3..1e6:4:log")
+    assert [(row.comparison.distance, row.failed) for row in swept.rows] == [(None, False)] * 4
+    assert (str(swept.rate("upper")), swept.rate()) == ("0.447·n^-0.50", None)
+    assert run("sweep", *laws, "n=1000").exit_code == 0
+
+
 @pytest.mark.parametrize(
     ("laws", "options", "message"),
     [
