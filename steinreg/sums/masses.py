@@ -20,8 +20,8 @@ from steinreg.numerics.points import Points
 from steinreg.sums.convolution import Table, check_size, convolved
 from steinreg.sums.terms import Term, Terms
 
-_LEAST_BITS = 104
-"""Floats and pairs of floats share one table."""
+_LEAST_BITS = 128
+"""Floats, pairs of floats and the first multiprecision share one table."""
 _SPARE_BITS = 24
 _LEVEL_BITS = 16
 _LISTED = 600
@@ -63,7 +63,7 @@ class Masses:
 
     def _table(self, m: Numeric) -> tuple[Table, float]:
         """The table, and log₂ of the relative error that it inherits from the terms."""
-        wanted = max(m.bits, _LEAST_BITS)
+        wanted = max(-(-m.bits // 64) * 64, _LEAST_BITS)
         bits = min((bits for bits in self._tables if bits >= wanted), default=wanted)
         if bits not in self._tables:
             terms = self.terms.terms

@@ -14,6 +14,7 @@ from steinreg.core.errors import NotApplicable, shorten
 from steinreg.core.family import Number
 from steinreg.distances.metrics import distance_in
 from steinreg.distances.pair import Pair
+from steinreg.laws.distribution import distribution
 from steinreg.laws.law import Law, once_per_arithmetic
 from steinreg.laws.tail_ratios import tail_ratios
 from steinreg.numerics.points import Points
@@ -120,6 +121,5 @@ def _zero_bias_cost(law: Law, m: Numeric) -> Number:
         return _third_moment(law, m) / 2
     if is_limit(law, "central"):
         return m.number(0)
-    from steinreg.laws.zero_bias_law import zero_bias_law
-
-    return variance_of(law, m) * distance_in(Pair(law, zero_bias_law(law.family, law)), m, "wasserstein")
+    biased = distribution("zero_bias", law.family, registry=law.registry).law
+    return variance_of(law, m) * distance_in(Pair(law, biased), m, "wasserstein")
