@@ -1,0 +1,60 @@
+"""Pairs on which quadrature fails silently, each against its closed form."""
+
+import pytest
+
+import steinreg as sr
+from helpers import assert_digits, mp
+
+
+def normal_shift(gap):
+    return mp.erf(mp.mpf(gap) / mp.sqrt(8))
+
+
+def geometric_affinity(a, b):
+    return mp.sqrt(a * b) / (1 - mp.sqrt((1 - a) * (1 - b)))
+
+
+A, B = mp.mpf("1e-9"), mp.mpf("2e-9")
+CASES = [
+    ("normal(800, 1)", "normal(801, 1)", "tv", normal_shift(1)),
+    ("normal(1e40, 1)", "normal(1e40 + 1, 1)", "tv", normal_shift(1)),
+    ("normal", "normal(1e-300)", "tv", normal_shift("1e-300")),
+    ("normal", "normal(10000)", "wasserstein", 10000),
+    ("normal(0, 1e-300)", "normal(0, 1e300)", "kl", 600 * mp.log(10) - 0.5),
+    ("cauchy", "cauchy(0, 2)", "wasserstein", mp.inf),
+    ("cauchy", "cauchy(3)", "wasserstein", 3),
+    ("geometric(1e-9)", "geometric(2e-9)", "hellinger", mp.sqrt(1 - geometric_affinity(A, B))),
+    ("geometric(1e-9)", "geometric(2e-9)", "kl", mp.log(A / B) + (1 / A - 1) * mp.log((1 - A) / (1 - B))),
+    ("geometric(1e-9)", "geometric(2e-9)", "wasserstein", 1 / A - 1 / B),
+    ("poisson(1e9)", "poisson(1e9 + 1)", "kl", 1 - 10**9 * mp.log1p(A)),
+    ("mixture([bernoulli(0), exponential], weights=[3, 7])", "exponential", "tv", mp.mpf("0.3")),
+    (
+        "mixture([poisson(2), normal])",
+        "mixture([poisson(3), normal(1)])",
+        "kl",
+        (1 - 2 * mp.log(1.5) + 0.5) / 2,
+    ),
+]
+
+
+@pytest.mark.parametrize(("p", "q", "metric", "want"), CASES)
+@pytest.mark.parametrize("digits", [12, 30])
+def test_closed_forms(p, q, metric, want, digits):
+    assert_digits(sr.distance(p, q, metric, digits=digits), want, digits)
+
+
+def test_a_thousand_digits():
+    fine = mp.clone()
+    fine.dps = 1020
+    got = fine.mpf(str(sr.distance("normal", "normal(1)", digits=1000)))
+    assert abs(got - fine.erf(1 / fine.sqrt(8))) < fine.mpf(10) ** -1000
+
+
+@pytest.mark.parametrize("n", [10**6, 10**9])
+def test_a_long_binomial_against_its_poisson_limit(n):
+    p = mp.mpf(1000) / n
+    binomial, poisson, total = (1 - p) ** n, mp.exp(-1000), 0
+    for k in range(2000):
+        total += abs(binomial - poisson) / 2
+        binomial, poisson = binomial * (n - k) / (k + 1) * p / (1 - p), poisson * 1000 / (k + 1)
+    assert_digits(sr.distance(f"binomial({n}, 1000/{n})", "poisson(1000)"), total, 12)
