@@ -147,6 +147,12 @@ class Law(ABC):
             points, lambda inside: self._tail(inside, upper), int(upper), int(not upper)
         )
 
+    def tabulated_tail(self, points: Points, upper: bool) -> Number:
+        """`tail` by the generic route, whatever shortcuts there are."""
+        return self.across_support(
+            points, lambda inside: Law._tail(self, inside, upper), int(upper), int(not upper)
+        )
+
     def _tail(self, points: Points, upper: bool) -> Number:
         return self._mass_table(points.m).tail(points, upper)
 

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from steinreg.arithmetic.numeric import Numeric
+from steinreg.arithmetic.numeric import Numeric, Plain
 from steinreg.core.expression import Exact
 from steinreg.core.family import Family, Number
 from steinreg.core.registry import Registry
@@ -59,15 +59,21 @@ class MixtureLaw(Law):
         ]
 
     @once_per_points
+    def _leader(self, points: Points) -> tuple[Plain, Number]:
+        """Which of the terms is the largest at each point, and that term."""
+        m, ((_, top), *others) = points.m, self._log_terms(points)
+        leader = np.zeros(points.shape, int)
+        for i, (_, log) in enumerate(others, 1):
+            ahead = (m.floats(log - top) > 0) | (m.floats(top) == -math.inf) & (m.log2(top) == math.inf)
+            leader, top = np.where(ahead, i, leader), m.where(ahead, log, top)
+        return leader, top
+
+    @once_per_points
     def log_density(self, points: Points) -> Number:
         m, terms = points.m, [log for _, log in self._log_terms(points)]
         if len(terms) < 2:
             return terms[0] if terms else points.full(-math.inf)
-        top = terms[0]
-        for log in terms[1:]:
-            top = m.where(
-                (m.floats(log - top) > 0) | (m.floats(top) == -math.inf) & (m.log2(top) == math.inf), log, top
-            )
+        top = self._leader(points)[1]
         shift = m.sharp(top)
         total = m.log(sum((m.exp(log - shift) for log in terms), m.number(0))) + shift
         # With no digit left in the terms, the largest is still the answer to within its own error.
@@ -79,7 +85,17 @@ class MixtureLaw(Law):
         m, total, terms = points.m, self.log_density(points), self._log_terms(points)
         if len(terms) == 1:
             return terms[0][0].log_slope(points)
-        return sum((weighted(log - total, law.log_slope(points), m) for law, log in terms), points.full(0))
+        # As departures from the leading component's slope: far out, that one's own share is all noise.
+        leader, slopes = self._leader(points)[0], [law.log_slope(points) for law, _ in terms]
+        leading = m.rearrange(
+            lambda *arrays: np.take_along_axis(np.stack(arrays), leader[None], 0)[0], *slopes
+        )
+        result = leading
+        for i, (_, log) in enumerate(terms):
+            gap = slopes[i] - leading
+            at_most_whole = m.widen(points.full(0), m.log2_bound(gap))
+            result = result + m.where(leader == i, 0, m.better(weighted(log - total, gap, m), at_most_whole))
+        return result
 
     @once_per_points
     def tail(self, points: Points, upper: bool) -> Number:

@@ -43,22 +43,41 @@ class TailRatios:
     def atom(self) -> Number:
         return self.density if self.points.hull.step else 0
 
-    @cached_property
-    def _lower_mass(self) -> Number:
-        return self.law.tail(self.points.just_before() if self.points.hull.step else self.points, False)
-
-    @cached_property
+    @property
     def upper(self) -> Plain:
-        m, lower = self.m, self._lower_mass
-        if np.all(known := m.log2_error(lower) < -3):
-            return m.floats(lower) > 0.5
-        return np.where(known, m.floats(lower) > 0.5, m.floats(self.points.minus(self.law.centre)) > 0)
+        return self._nearer_tail[0]
+
+    @property
+    def near_mass(self) -> Number:
+        return self._nearer_tail[1]
 
     @cached_property
-    def near_mass(self) -> Number:
-        if not np.any(self.upper):
-            return self._lower_mass
-        return self.m.placed(self._lower_mass, self.upper, self.law.tail(self.points[self.upper], True))
+    def _nearer_tail(self) -> tuple[Plain, Number]:
+        """The tail away from the centre, unless that holds nearly all the mass."""
+        m, points = self.m, self.points
+        upper = m.floats(points.minus(self.law.centre)) > 0
+        mass = self._with_tails(points.full(math.nan), np.ones(points.shape, bool), upper)
+        swap = (m.floats(mass) > 0.8) & (m.log2_error(mass) < -3)
+        return upper ^ swap, self._with_tails(mass, swap, ~upper)
+
+    def _with_tails(self, mass: Number, wanted: Plain, upper: Plain) -> Number:
+        for side in (False, True):
+            if np.any(here := wanted & (upper == side)):
+                part = self.points[here]
+                mass = self.m.placed(
+                    mass, here, self._tail(part.just_before() if part.hull.step and not side else part, side)
+                )
+        return mass
+
+    def _tail(self, points: Points, upper: bool) -> Number:
+        """Where formulas would need multiprecision at every point, a table of the density is far quicker."""
+        m, law = self.m, self.law
+        if not m.vectorised or (law.support.runs and law.support.lattice is None):
+            return law.tail(points, upper)
+        if m.bits > FLOATS.bits:
+            return law.tabulated_tail(points, upper)
+        tail = law.tail(points, upper)
+        return tail if np.any(m.log2_error(tail) < math.inf) else law.tabulated_tail(points, upper)
 
     @cached_property
     def far_mass(self) -> Number:
@@ -103,12 +122,22 @@ class TailRatios:
     def balance(self, *, inclusive: bool) -> Number:
         """K(x)/p(x) if `inclusive`, else K(x − step)/p(x). With a density, both are the Stein kernel."""
         near_side = self._stated_balance
-        if near_side is None or not np.all(self.m.good_bits(near_side) > 20):
+        if near_side is None or self._has_lost_digits(near_side):
             derived = self.excess + self.outwards * self.near
             near_side = derived if near_side is None else self.m.better(near_side, derived)
         if not self.points.hull.step:
             return near_side
         return self.m.where(self.upper == inclusive, near_side, near_side + self.outwards)
+
+    def _has_lost_digits(self, kernel: Number) -> bool:
+        """Overflow at the very end of the range of floats does not count, nor a 0 at the end of a lattice."""
+        m = self.m
+        lost = ~(m.good_bits(kernel) > 20)
+        if np.any(lost) and m.vectorised:
+            lost &= (m.log2(self.points.offset) < 400) & ~(
+                (m.log2_error(kernel) < -40) & bool(self.points.hull.step)
+            )
+        return bool(np.any(lost))
 
     def spread(self, *, inclusive: bool) -> Number:
         """P·S over the density, for the cut just above the point if `inclusive`, else just below it."""

@@ -78,6 +78,8 @@ class Chart:
     """The lattice step that probes are rounded to; 0 if they may fall anywhere."""
     nodes: dict[object, tuple[Points, Number]] = attrs.field(factory=dict)
     """Points already placed by the quadrature, kept so that integrals share their evaluations."""
+    roots: dict[object, tuple[float, float, dict[Exact, Exact]]] = attrs.field(factory=dict)
+    """For each function, the stretch of y last searched for its sign changes, and those found so far."""
 
     @property
     def ends(self) -> tuple[Exact, Exact]:
@@ -89,7 +91,7 @@ class Chart:
 
     def between_points(self) -> Chart:
         """This chart for integrating a lattice's formulas, continued between its points."""
-        return attrs.evolve(self, step=0, nodes={})
+        return attrs.evolve(self, step=0, nodes={}, roots={})
 
     def points(self, y: Number, m: Numeric) -> Points:
         growth = m.sinh(y) if self.whole_line else m.exp(y)

@@ -85,11 +85,18 @@ def _over_charts(
 
 
 def _cuts(kinks: Sequence[Integrand], chart: Chart, m: Numeric, low: float, high: float) -> list[Place]:
-    return [
-        polish(kink, chart, bracket, m, m.depth_bits)[0]
-        for kink in kinks
-        for bracket in brackets_between(kink, chart, m, low, high)
-    ]
+    return [cut for kink in kinks for cut in _sign_changes(kink, chart, m, low, high)]
+
+
+def _sign_changes(kink: Integrand, chart: Chart, m: Numeric, low: float, high: float) -> list[Place]:
+    """Kept with the chart, so that integrals with a kink in common have panels in common."""
+    seen_low, seen_high, roots = chart.roots.get((kink, m), (math.inf, -math.inf, {}))
+    if low < seen_low or seen_high < high:
+        for bracket in brackets_between(kink, chart, m, low, high):
+            if bracket.low not in roots:
+                roots[bracket.low] = polish(kink, chart, bracket, m, m.depth_bits)[0]
+        chart.roots[kink, m] = low, high, roots
+    return list(roots.values())
 
 
 def _over_run(

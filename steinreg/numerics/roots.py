@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
@@ -118,7 +119,7 @@ class Scouting:
         for i in np.flatnonzero(suspect).tolist():
             swing = min(max(abs(v[i]), abs(v[i + 1])) + bend[i], 2.0 ** min(scale, 1000))
             stake = max(weight[i], weight[i + 1]) + math.log2(widths[i])
-            stake += math.log2(swing) if self.switch.stationary else scale
+            stake += math.log2(swing or 5e-324) if self.switch.stationary else scale
             lost_in_noise = known[i + 1] - known[i] > 3 or (self.m.vectorised and widths[i] < 1e-11)
             if not stake > self.scale - self.depth - 4 or lost_in_noise or self.grids > _MOST_GRIDS:
                 self.doubt = max(self.doubt, stake)
@@ -226,7 +227,7 @@ def polish(signed: Integrand, chart: Chart, bracket: Bracket, m: Numeric, bits: 
     Secant steps, with a bisection whenever one leaves the bracket or fails to shrink. A short step counts as
     arrival only while the slope holds steady: a chord to a far, huge value makes every step short.
     """
-    place: Callable[[Place], Place] = float if m.vectorised else Fraction
+    place: Callable[[Place], Place] = float if m.bits <= sys.float_info.mant_dig else Fraction
     low, high, y = place(bracket.low), place(bracket.high), place(bracket.guess)
     log2_width = _log2(high - low)
     log2_slope, log2_last_step, drift = bracket.log2_slope, log2_width - 2, 0.0

@@ -22,6 +22,10 @@ _OVERFLOW_MAY_HIDE = 100
 """Within this y, floats that overflow may be hiding a second hump, and multiprecision takes a look."""
 
 
+class LevelTail(Unresolved):
+    """An integrand goes like 1/x as far as floats can tell: it diverges, unless its exponent has many digits."""
+
+
 @attrs.frozen
 class Survey:
     """Probes of |integrand × jacobian| along a chart, as base-2 logarithms."""
@@ -76,6 +80,8 @@ class Survey:
             plainly = y[2] > 60 and slopes[0] > 0.01 and slopes[1] > slopes[0] * (1 - 1e-7)
             if plainly if self.m.vectorised else y[2] > 12:
                 raise Divergent("The integral is infinite.")
+            if y[0] > 60 and abs(slopes).max() < 1e-12:
+                raise LevelTail("a tail does not fall off within reach")
             raise Unresolved("a tail does not fall off within reach")
 
     def active(self, floor: float, *, dominated: bool) -> Plain:
