@@ -1,0 +1,54 @@
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+import click
+
+import steinreg as sr
+from steinreg.cli import options
+from steinreg.cli.output import print_json, print_tables
+from steinreg.core.family import spell_value
+from steinreg.core.parameters import parameters_of
+from steinreg.render.formulas import formula_texts, shown_table
+
+
+def _without_formulas(given: sr.Distribution) -> dict[str, Any]:
+    declared = ((field, getattr(given.family, field.name)) for field in parameters_of(type(given.family)))
+    shown: dict[str, Any] = {
+        "distribution": str(given),
+        "parameters": [
+            {"name": field.name, "value": spell_value(value), "allowed": field.allowed}
+            for field, value in declared
+            if value is not None
+        ],
+    }
+    if not given.free_parameters:
+        return {**shown, "support": str(given.support)}
+    # Its ends may be the greater or lesser of free parameters, which only SymPy can write down.
+    with suppress(sr.InputError):
+        shown["support"] = str(given.family.support())
+    return shown
+
+
+@click.command()
+@click.argument("spec")
+@click.option("--setting", help="The Stein operators that the formulas refer to.")
+@click.option("--latex", is_flag=True, help="Write the formulas in LaTeX.")
+@options.as_json
+def command(spec: str, setting: str | None, latex: bool, as_json: bool) -> None:
+    """The parameters, support, density, score, kernel and standard operator of SPEC, such as 'beta(a, b)'."""
+    from steinreg.symbolic.interface import NEEDS_SYMPY, has_sympy
+
+    given = options.distribution(spec)
+    shown = _without_formulas(given)
+    if has_sympy():
+        found = sr.formulas(given, setting)
+        texts = {"setting": found.setting, **formula_texts(found, latex=latex)}
+        shown = shown | texts if latex else texts | shown
+    else:
+        shown |= {"setting": setting and given.registry.setting(setting).name, "reason": NEEDS_SYMPY}
+    if as_json:
+        print_json(shown)
+    else:
+        print_tables(shown_table(shown))
