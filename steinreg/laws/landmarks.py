@@ -37,15 +37,17 @@ def landmark_from(bulk: tuple[Number, Number], m: Numeric, least_log_width: floa
     return Landmark(place, log2_width * math.log(2))
 
 
-def find_landmarks(log_density: Integrand, support: Support, own_digits: OwnDigits) -> list[Landmark]:
+def find_landmarks(
+    log_density: Integrand, support: Support, own_digits: OwnDigits, guess: Landmark | None = None
+) -> list[Landmark]:
     """Every local maximum that a fine grid shows, each zoomed in on until its width is seen."""
-    cells = [Cell(span, _starting_marks(span)) for span in spans_of([support])]
+    cells = [Cell(span, [guess or starting_mark(span)]) for span in spans_of([support])]
     return escalate(lambda m: _search(log_density, cells, m), own_digits)
 
 
-def _starting_marks(span: Span) -> list[Landmark]:
-    inner = min(max(0, span.low), span.high)
-    return [Landmark(inner, log_magnitude(span.step or 1))]
+def starting_mark(span: Span) -> Landmark:
+    """Where to look from, when nothing is known of a function."""
+    return Landmark(min(max(0, span.low), span.high), log_magnitude(span.step or 1))
 
 
 def _search(log_density: Integrand, cells: Sequence[Cell], m: Numeric) -> list[Landmark]:

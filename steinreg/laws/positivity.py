@@ -1,22 +1,24 @@
-"""The check that a function offered as a density is one: real, and nowhere negative."""
+"""The check that a function offered as a density is one: real, nowhere negative, and integrable."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 import numpy as np
 
 from steinreg.arithmetic.numeric import Numeric
-from steinreg.core.errors import InputError
-from steinreg.core.expression import log_magnitude
+from steinreg.core.errors import ComputationError, InputError, Unresolved
+from steinreg.core.family import Number
 from steinreg.core.log_form import Scaled
 from steinreg.core.support import Support
 from steinreg.laws.cells import spans_of
-from steinreg.numerics.accuracy import OwnDigits, escalate
-from steinreg.numerics.chart import Cell, Chart, Landmark
+from steinreg.laws.landmarks import starting_mark
+from steinreg.numerics.accuracy import Divergent, OwnDigits, escalate
+from steinreg.numerics.chart import Cell, Chart
 from steinreg.numerics.points import Points
 from steinreg.numerics.roots import brackets_between
-from steinreg.numerics.survey import probe_points
+from steinreg.numerics.survey import Survey, probe_points
 
 _GRID_STEP = 1 / 32
 _REACH = 25.0
@@ -26,19 +28,36 @@ _LISTED = 2000
 Signed = Callable[[Points], Scaled]
 
 
-def check_positive(function: Signed, support: Support, own_digits: OwnDigits, name: str) -> None:
-    """Raise `InputError` if a search finds a point of the support where the function is negative or not real."""
-    cells = [
-        Cell(span, [Landmark(min(max(0, span.low), span.high), log_magnitude(span.step or 1))])
-        for span in spans_of([support])
-    ]
+def check_density(function: Signed, support: Support, own_digits: OwnDigits, name: str) -> None:
+    """Raise `InputError` for a point where the function is negative or not real, or a tail with infinite mass."""
+    if not support.spans:
+        raise InputError(f"{name} is 0 everywhere in its range.")
+    cells = [Cell(span, [starting_mark(span)]) for span in spans_of([support])]
 
     def search(m: Numeric) -> None:
         for cell in cells:
             for points in _samples(function, cell, m):
                 _check_at(function, points, name)
 
+    def size(points: Points) -> Number:
+        log, factor = function(points)
+        return points.m.exp(log) * (1 if factor is None else factor)
+
+    def follow_tails(m: Numeric) -> None:
+        try:
+            for chart in (chart for cell in cells if not cell.span.is_atom for chart in cell.charts):
+                Survey.take(size, chart, m).check_convergence()
+        except Divergent:
+            raise Unresolved("floats may have overflowed") if m.vectorised else infinite_mass(name) from None
+
     escalate(search, own_digits)
+    # A tail that cannot be judged here is left to the integration itself.
+    with suppress(ComputationError):
+        escalate(follow_tails, own_digits)
+
+
+def infinite_mass(name: object) -> InputError:
+    return InputError(f"{name} cannot be normalised: its total mass is infinite.")
 
 
 def _samples(function: Signed, cell: Cell, m: Numeric) -> Iterator[Points]:
@@ -72,7 +91,8 @@ def _check_at(function: Signed, points: Points, name: str) -> None:
     undefined[max(len(undefined) // 4, 1) :] &= undefined.all()
     for fault, found in (("negative", negative), ("not a real number", undefined)):
         if found.any():
-            x = m.floats(points.x)[np.argmax(found)]
-            raise InputError(
-                f"{name} is {fault} at {x:.6g}. Mend it, or narrow the range with low= and high=."
-            )
+            raise fault_at(name, fault, m.floats(points.x)[np.argmax(found)])
+
+
+def fault_at(name: str, fault: str, x: float) -> InputError:
+    return InputError(f"{name} is {fault} at {x:.6g}. Mend it, or narrow the range with low= and high=.")
