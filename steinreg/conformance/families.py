@@ -133,7 +133,7 @@ class MemberChecks:
         def mean_kernel(m: Numeric) -> Number:
             return integrate(law.balance, law.cells, m) * m.number(law.setting.step or 1)
 
-        ladder = FLOATS, *LADDER
+        ladder = FLOATS, PRECISE
         require_agreement(
             Route("kernel has mean", mean_kernel, ladder), Route("the variance is", law.variance, ladder)
         )

@@ -12,11 +12,11 @@ from steinreg.arithmetic.numeric import Numeric
 from steinreg.core.errors import ComputationError
 from steinreg.core.family import Number
 from steinreg.core.plugin import describe
-from steinreg.numerics.accuracy import precise, rounded, working
+from steinreg.numerics.accuracy import FLOATS, precise, rounded, working
 
 PAIRS = doubled_arithmetic(64)
 PRECISE = precise(112, 64)
-LADDER = PAIRS, PRECISE, precise(320, 64)
+LADDER = PAIRS, PRECISE, FLOATS
 _SLACK_BITS = 3
 _LEAST_BITS = 24
 """A comparison to fewer bits than this shows nothing."""

@@ -14,7 +14,6 @@ from steinreg.core.errors import InputError, PluginError, SteinregError, unknown
 from steinreg.core.expression import Exact
 from steinreg.core.family import Family
 from steinreg.core.plugin import HOST, Plugin, describe, hooks_of, name_of, new_manager, try_out
-from steinreg.core.plugin import SETTING_HOOKS as SETTING_HOOKS
 from steinreg.core.results import BoundMethod
 from steinreg.core.setting import Setting
 

@@ -49,6 +49,13 @@ class Layout:
     """The first rows of data."""
 
     @property
+    def header_may_be_data(self) -> bool:
+        """Whether a single column's title could be its header, and its header a spoilt first value."""
+        if self.width > 1 or not (self.header and self.titles) or self.titles[-1][0] + 1 < self.header[0]:
+            return False
+        return len(self.titles[-1][1][0].split()) == 1 or any(map(is_number, self.header[1][0].split()))
+
+    @property
     def may_be_one_column(self) -> bool:
         """Whether each row also reads as one number, as 1,5 and 12 345 do."""
         return self.width > 1 and all(is_number(self.delimiter.join(cells)) for _, cells in self.data)
@@ -104,6 +111,8 @@ def _divided_by(delimiter: str, lines: Sequence[str]) -> Layout | None:
         return fits and any(map(is_word, named)) and (len(named) > 1 or any(numeric_cells(cells)))
 
     first = next(index for index, (_, cells) in enumerate(rows) if is_data(cells))
+    if not any(rows[first][1]) and first + 1 < len(rows) and is_header(rows[first + 1][1]):
+        first += 2  # An empty cell between a title and the header.
     if not (first and is_header(rows[first - 1][1])) and any(map(is_word, numeric_cells(rows[first][1]))):
         first += 1  # A header in which some names are numbers.
     header = rows[first - 1] if first and is_header(rows[first - 1][1]) else None

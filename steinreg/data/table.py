@@ -96,6 +96,11 @@ class DataTable:
     def _only_column(self) -> int:
         layout = self._layout
         candidates = [index for index in layout.numeric if self._headings[index]] or layout.numeric
+        if layout.header and layout.header_may_be_data:
+            line, (cell, *_) = layout.header
+            raise self._fault(
+                line, f"{shorten(cell)!r} is not a number. If it is the header, name the column"
+            )
         if len(candidates) == 1:
             return candidates[0]
         if layout.header is None and layout.may_be_one_column:
@@ -142,10 +147,10 @@ class DataTable:
     def _read_plain(self, index: int) -> Floats | None:
         """The column by NumPy's parser, which is many times faster; None if anything needs a closer look."""
         layout, body = self._layout, self._body
-        if layout.delimiter != "," and "." not in body and self._sample_notation is COMMA:
+        if (self._sample_notation or self._usual_notation) is COMMA:
+            if layout.delimiter == "," or "." in body:
+                return None
             body = body.replace(",", ".")
-        elif layout.delimiter == ";" and self._sample_notation is not POINT and "." in body:
-            return None
         # The other columns are read too, though cut short, so that a row of the wrong length is noticed.
         kinds = [(str(column), "f8" if column == index else "U1") for column in range(layout.width)]
         delimiter = None if layout.delimiter == SPACES else layout.delimiter
@@ -158,16 +163,17 @@ class DataTable:
         values = np.ascontiguousarray(table[str(index)])
         return values if np.isfinite(values).all() else None
 
+    @property
+    def _usual_notation(self) -> Notation:
+        return COMMA if self._layout.delimiter == ";" else POINT
+
     @cached_property
     def _sample_notation(self) -> Notation | None:
         return notation_shown_by(cell for _, cells in self._layout.data for cell in cells)
 
     def _read_cell_by_cell(self, index: int) -> Floats:
         lines, cells = self._cells(index)
-        usual = COMMA if self._layout.delimiter == ";" else POINT
-        notation = notation_shown_by(cells)
-        if notation is None:
-            notation = self._sample_notation
+        notation, usual = notation_shown_by(cells) or self._sample_notation, self._usual_notation
         for line, cell in zip(lines, cells, strict=True):
             if not (notation or usual).reads(cell):
                 raise self._fault(line, _why_unreadable(cell), index)

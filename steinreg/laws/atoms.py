@@ -16,7 +16,7 @@ from steinreg.core.expression import Exact, rational, spell
 from steinreg.core.support import Span, Support, atom, ratio
 
 _MOST_RUNS = 200
-_MOST_LISTED = 20_000
+_MOST_LISTED = 5000
 ROOM_IN_INT64 = 2**62
 
 
@@ -60,6 +60,11 @@ class Atoms:
     def variance(self) -> Exact:
         squares = (self.values.numerators**2 * self.weights).sum()
         return Fraction(squares, self.values.denominator**2 * self.total) - self.mean**2
+
+    def moved(self, shift: int | Fraction, scale: int | Fraction) -> Atoms:
+        """Those of shift + scale·X."""
+        unit = Span(shift, shift, ratio(scale, self.values.denominator), shift)
+        return Atoms(ExactArray.along(unit, self.values.numerators), ExactArray(self.weights))
 
     def quantile(self, level: Exact) -> Exact:
         """The least value at which the CDF reaches a positive level."""
