@@ -25,7 +25,7 @@ from steinreg.lecam.decision import Decision
 from steinreg.lecam.event import Event, Region
 from steinreg.lecam.hoeffding import checked_level, checked_size, decayed, never, size_for_decay
 from steinreg.lecam.linear import Linear
-from steinreg.lecam.sample import Group, Sample
+from steinreg.lecam.sample import Group, sample_of
 from steinreg.lecam.sample_size import CountingError, last_failure
 from steinreg.lecam.simple import LikelihoodRatioTest
 from steinreg.numerics.accuracy import FLOATS, settle, working
@@ -147,11 +147,11 @@ class LeCamTest:
         wanted = checked_level(level)
         return size_for_decay(self._hoeffding_rate, wanted, self._subtlety(wanted))
 
-    def decide(self, data: object, weights: object = None) -> Decision:
+    def decide(self, data: object, weights: object = None, *, column: str | None = None) -> Decision:
         """The statistic is the number of observations in the rejection set. `weights` say how often each occurs."""
-        sample = Sample(data, weights)
-        count = sum(map(self._count_inside, sample.groups(self._event.pair.cells)))
-        critical = self.critical_count(sample.size)
+        sample = sample_of(data, weights, column)
+        groups, _ = sample.split(self._event.pair.cells)
+        count, critical = sum(map(self._count_inside, groups)), self.critical_count(sample.size)
         return Decision(count > critical, sample.size, count, critical)
 
     def _count_inside(self, group: Group) -> int:
@@ -163,9 +163,9 @@ class LeCamTest:
                 points = group.points(FLOATS)
                 signs = FLOATS.sign(points.full(partition.log_ratio(points)))
             except Unresolved:
-                signs = np.zeros(len(group.indices), int)
-        for i in np.flatnonzero(signs == 0):
-            signs[i] = partition.sign_at(group.sample.exact(group.indices[i]), group.hull.step)
+                signs = np.zeros(len(group.counts), int)
+        for i in np.flatnonzero(signs == 0).tolist():
+            signs[i] = partition.sign_at(group.values.item(i), group.hull.step)
         return int(group.counts[signs > 0].sum())
 
     def _counting_errors(self, limit: int) -> tuple[CountingError, CountingError]:

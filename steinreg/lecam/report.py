@@ -8,12 +8,13 @@ from typing import Any
 from steinreg.core.errors import ComputationError, InputError, SteinregError
 from steinreg.lecam.ball import LeCamTest
 from steinreg.lecam.hoeffding import checked_level, checked_size
+from steinreg.lecam.sample import Sample
 
 
 def report(
-    test: LeCamTest, level: str, type_ii: str | None, sizes: Sequence[str], sample: Sequence[object]
+    test: LeCamTest, level: str, type_ii: str | None, sizes: Sequence[str], sample: Sample | None
 ) -> dict[str, Any]:
-    """`sample` is empty, or the arguments of `decide`. What one method cannot give is None, with a note."""
+    """What one method cannot give is None, with a note."""
     notes: list[str] = []
     strictest = min(checked_level(level), checked_level(type_ii or level))
     counts = [checked_size(n) for n in sizes]
@@ -27,10 +28,10 @@ def report(
 
     decisions = None
     if sample:
-        on_ball = test.decide(*sample)
+        on_ball = test.decide(sample)
         counts.append(on_ball.n)
         # The ball holds laws under which any data are possible; the two hypotheses alone may not.
-        simple = optional(lambda: test.simple.decide(*sample).as_dict(), InputError, "No simple test. ")
+        simple = optional(lambda: test.simple.decide(sample).as_dict(), InputError, "No simple test. ")
         decisions = {"ball": on_ball.as_dict(), "simple": simple}
     exact = optional(lambda: test.sample_size(level, type_ii), ComputationError)
     return {

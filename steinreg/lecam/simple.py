@@ -11,7 +11,6 @@ from steinreg.arithmetic.numeric import Numeric
 from steinreg.core.errors import InputError, Unresolved, shorten
 from steinreg.core.expression import own_digits, spell
 from steinreg.core.family import Number
-from steinreg.core.limits import checked_digits
 from steinreg.core.value import ZERO, Value
 from steinreg.distances.divergences import squared_hellinger
 from steinreg.distances.metrics import settled_distance
@@ -20,7 +19,7 @@ from steinreg.laws.law import once_per_arithmetic
 from steinreg.lecam.decision import Decision
 from steinreg.lecam.event import Event
 from steinreg.lecam.hoeffding import checked_level, checked_size, decayed, size_for_decay
-from steinreg.lecam.sample import Group, Sample
+from steinreg.lecam.sample import Group, sample_of
 from steinreg.numerics.accuracy import escalate, settle
 from steinreg.numerics.integrate import integrate
 from steinreg.numerics.points import Points
@@ -72,14 +71,18 @@ class LikelihoodRatioTest:
 
         return -m.log(integrate(overlap, pair.shared_cells, m, dominated=True))
 
-    def decide(self, data: object, weights: object = None, *, digits: int = _RATIO_DIGITS) -> Decision:
-        """The statistic is the log of the likelihood ratio, to `digits` digits. Its sign is exact."""
-        sample, pair, digits = Sample(data, weights), self._pair, checked_digits(digits)
+    def decide(self, data: object, weights: object = None, *, column: str | None = None) -> Decision:
+        """The statistic is the log of the likelihood ratio, to six digits. Its sign is exact."""
+        sample, pair = sample_of(data, weights, column), self._pair
 
         def subtlety() -> int:
-            return max(pair.own_digits(), sample.own_digits())
+            return max(pair.own_digits(), sample.values.own_digits())
 
-        groups = list(sample.groups(pair.cells))
+        groups, outside = sample.split(pair.cells)
+        if len(outside):
+            raise InputError(
+                f"The observation {shorten(spell(outside.item(0)))} is impossible under both hypotheses."
+            )
         verdicts = {escalate(lambda m: _verdict(pair, group, m), subtlety) for group in groups} - {0}  # noqa: B023
         if len(verdicts) > 1:
             raise InputError("The data are impossible under both hypotheses: each rules out an observation.")
@@ -89,7 +92,7 @@ class LikelihoodRatioTest:
                 return max(verdicts) * math.inf
             return -sum(m.sum(pair.log_ratio(g.points(m)) * m.array(g.counts)) for g in groups)
 
-        statistic = settle(log_ratio, digits, subtlety)
+        statistic = settle(log_ratio, _RATIO_DIGITS, subtlety)
         return Decision(statistic > 0, sample.size, statistic, 0)
 
 

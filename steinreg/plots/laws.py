@@ -21,9 +21,7 @@ from steinreg.laws.pointwise import at_points
 from steinreg.lecam.event import Event
 from steinreg.plots.bounds import draw_bounds
 from steinreg.plots.figure import BLUE, INK, ORANGE, PURPLE, RED, Axes, Destination, Plot, figure
-from steinreg.plots.window import MOST_STEMS, Window
-
-_DIGITS = 4
+from steinreg.plots.window import DIGITS, MOST_STEMS, Window
 
 
 def plot_laws(
@@ -52,7 +50,7 @@ def plot_laws(
             crossings = _draw_event(top, pair, laws[0], window)
         top.legend(loc="upper left", fontsize=8)
         x = window.grid(crossings)
-        gap = np.zeros_like(x) if pair.same else at_points(pair.p, pair.gap, x, _DIGITS, (0, 0))
+        gap = np.zeros_like(x) if pair.same else at_points(pair.p, pair.gap, x, DIGITS, (0, 0))
         bottom.plot(x, gap, color=PURPLE)
         bottom.fill_between(x, gap, color=PURPLE, alpha=0.2, linewidth=0)
         bottom.plot(crossings, gap[np.searchsorted(x, crossings)], "o", color=INK)
@@ -73,7 +71,7 @@ def _labels(laws: Sequence[Distribution]) -> Iterable[tuple[Distribution, dict[s
 def _draw_cdfs(panel: Axes, laws: Sequence[Distribution], window: Window) -> None:
     x = window.grid()
     for law, style in _labels(laws):
-        panel.plot(x, law.cdf(x, _DIGITS), **style)
+        panel.plot(x, law.cdf(x, DIGITS), **style)
     panel.set_title("The two CDFs")
 
 
@@ -83,7 +81,7 @@ def _draw_densities(panel: Axes, laws: Sequence[Distribution], window: Window, *
     for (law, style), fill in zip(_labels(laws), ("full", "none"), strict=True):
         if law.support.intervals:
             between = x[[not law.support.step_at(to_exact(point)) for point in x]] if law.support.runs else x
-            y = law.density(between, _DIGITS)
+            y = law.density(between, DIGITS)
             panel.plot(between, y, **style)
             # A pole would flatten everything else.
             typical = np.quantile(y[y > 0], 0.9) if y.any() else 0
@@ -91,7 +89,7 @@ def _draw_densities(panel: Axes, laws: Sequence[Distribution], window: Window, *
             style.pop("label")
         for run in window.runs(law):
             atoms = window.atoms(run)
-            at, y = np.array(atoms, float), law.density(atoms, _DIGITS) / (float(run.step) if per_step else 1)
+            at, y = np.array(atoms, float), law.density(atoms, DIGITS) / (float(run.step) if per_step else 1)
             if run.count > MOST_STEMS:
                 panel.plot(at, y, **style)
             else:
@@ -116,8 +114,6 @@ def _draw_event(panel: Axes, pair: Pair, first: Distribution, window: Window) ->
     ends_found = (end for interval in region.intervals for end in interval if isinstance(end, Value))
     crossings = [float(end) for end in ends_found if window.low < end < window.high]
     if crossings:
-        panel.plot(crossings, first.density(crossings, _DIGITS), "o", color=INK)
-    panel.set_title(
-        f"On the shaded event q exceeds p, by tv = {settled_distance(pair, 'tv', _DIGITS)} in all"
-    )
+        panel.plot(crossings, first.density(crossings, DIGITS), "o", color=INK)
+    panel.set_title(f"On the shaded event q exceeds p, by tv = {settled_distance(pair, 'tv', DIGITS)} in all")
     return crossings

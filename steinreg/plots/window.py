@@ -15,6 +15,7 @@ from steinreg.core.support import Span
 from steinreg.laws.atoms import Scattered
 from steinreg.laws.distribution import Distribution
 
+DIGITS = 4
 MOST_STEMS = 80
 _CURVE_POINTS = 240
 _TAIL = 0.001

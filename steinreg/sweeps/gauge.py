@@ -68,8 +68,8 @@ class Gauge:
         while True:
             value, methods = self.measure(x, digits, methods)
             reading = Reading(x, value, within=False)
-            gap = reading.level / rational(self.tolerance) - 1
-            if abs(gap) > Fraction(10) ** (3 - digits):
+            gap, margin = reading.level / rational(self.tolerance) - 1, Fraction(10) ** (3 - digits)
+            if not -margin <= gap <= margin:
                 return Reading(x, value, within=gap < 0)
             if digits >= enough:
                 return Reading(x, value, within=True, tie=True)

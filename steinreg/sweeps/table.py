@@ -135,7 +135,7 @@ class Sweep:
             )
         place = ((name, to_exact(fixed[name])) for name in others)
         trend = self._trends.get((checked_metric(metric or self.metrics[0]), column, *place))
-        return trend and trend.rate()
+        return trend.rate() if trend else None
 
     def record(self, row: SweepRow) -> dict[str, str | None]:
         """A row by heading, with numbers as decimal strings and None for what is missing."""

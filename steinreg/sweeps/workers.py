@@ -5,8 +5,7 @@ from __future__ import annotations
 import pickle
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import BrokenExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from importlib import import_module
@@ -19,6 +18,7 @@ from steinreg.sweeps.question import Question
 from steinreg.sweeps.row import Job, SweepRow
 
 _MOST_JOBS = 1024
+_CONNECT_SECONDS = 10
 
 Point = Mapping[str, Exact]
 Receiver = Callable[[list[SweepRow]], None]
@@ -33,7 +33,7 @@ def check_jobs(jobs: object) -> None:
 def cluster(scheduler: str) -> Iterator[None]:
     """Inside this block, sweeps run on a Dask cluster."""
     try:
-        client = _extra("distributed", "cluster").Client(scheduler)
+        client = _extra("distributed", "cluster").Client(scheduler, timeout=_CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise InputError(
             f"Cannot reach a Dask scheduler at {shorten(scheduler)}: {shorten(error, 120)}."
@@ -50,19 +50,15 @@ def run_points(job: Job, points: Iterable[Point], jobs: int | None, receive: Rec
         for point in points:
             receive(job(point))
         return
-    joblib, parcel = _extra("joblib", "parallel"), _pack(job)
-    tasks = (joblib.delayed(_work)(parcel, index, point) for index, point in enumerate(points))
     early: dict[int, list[SweepRow]] = {}
     due = 0
-    finished = joblib.Parallel(jobs, return_as="generator_unordered")(tasks)
+    finished = _as_finished(_pack(job), points, jobs)
     try:
         for index, rows in finished:
             early[index] = rows
             while due in early:
                 receive(early.pop(due))
                 due += 1
-    except BrokenExecutor as error:
-        raise ComputationError(f"A worker stopped: {shorten(error, 200)}") from error
     finally:
         # joblib warns of the tasks that an interruption cancels.
         with warnings.catch_warnings(action="ignore"):
@@ -70,6 +66,20 @@ def run_points(job: Job, points: Iterable[Point], jobs: int | None, receive: Rec
         # Rows that were waiting behind a slow point are not lost to Ctrl-C.
         for index in sorted(early):
             receive(early[index])
+
+
+def _as_finished(parcel: bytes, points: Iterable[Point], jobs: int | None) -> Generator[Any, None, None]:
+    joblib = _extra("joblib", "parallel")
+    tasks = (joblib.delayed(_work)(parcel, index, point) for index, point in enumerate(points))
+    try:
+        yield from joblib.Parallel(jobs, return_as="generator_unordered")(tasks)
+    except SteinregError:
+        raise
+    except Exception as error:
+        # Each backend has its own errors for a worker that died or a connection that broke.
+        raise ComputationError(
+            f"The workers failed with {type(error).__name__}: {shorten(error, 200)}"
+        ) from error
 
 
 def _extra(module: str, extra: str) -> Any:

@@ -71,6 +71,14 @@ def test_weights_repeat_observations(container):
         assert test.decide(container([7, 2, 7, -1]), container([2, 1, 1, 0])) == test.decide([7, 7, 7, 2])
 
 
+def test_observations_on_edges_and_shifted_lattices():
+    assert sr.lecam_test("exponential(rate=1)", "exponential(rate=2)").decide("-1, 0, 0.5, 1").statistic == 2
+    shifted = sr.lecam_test(*(f"affine(poisson({mean}), shift=0.1, scale=0.2)" for mean in (3, 5)))
+    data = [0.7, 0.9, 1.1, 1.1]
+    assert shifted.decide([*data, 1]).statistic == 3
+    assert_digits(shifted.simple.decide(data).statistic, 17 * mp.log(mp.mpf(5) / 3) - 8, 6)
+
+
 def test_data_that_a_hypothesis_rules_out():
     test = sr.lecam_test("uniform(0, 2)", "uniform(1, 3)")
     assert test.simple.decide([1.5, 2.5]).statistic == float("inf")
@@ -84,15 +92,14 @@ def test_data_that_a_hypothesis_rules_out():
 @pytest.mark.parametrize(
     ("sample", "message"),
     [
-        (([],), "no observations"),
+        (([],), "at least one value"),
         (([1.0, float("nan")],), "nan"),
         (([1.0, float("inf")],), "finite"),
-        (("12",), "must be a list"),
-        ((np.ones((2, 2)),), "flat array"),
+        ((np.ones((2, 2)),), "one column"),
         (([[1, 2], [3, 4]],), "Expected a number"),
-        (([1, 2], [1]), "2 observations but 1 weights"),
+        (([1, 2], [1]), "each of the 2 rows"),
         (([1, 2], [1, 0.5]), "whole numbers"),
-        (([1, 2], [1, -1]), "whole numbers"),
+        (([1, 2], [1, -1]), "≥ 0"),
     ],
 )
 def test_bad_data(sample, message):

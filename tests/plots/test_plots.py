@@ -56,6 +56,16 @@ def test_bounds_are_labelled_outwards():
     assert float(labels[2].removeprefix("≤")) >= result.upper
 
 
+def test_scores_and_kernels():
+    scores, kernels = sr.plot_stein("student_t(5)", "cauchy").axes
+    x, score = scores.lines[0].get_data()
+    assert score == pytest.approx(-6 * x / (5 + x**2))
+    [kernel] = kernels.lines
+    assert kernel.get_ydata() == pytest.approx((x**2 + 5) / 4)
+    x, score = sr.plot_stein("poisson(3)", setting="backward").axes[0].lines[0].get_data()
+    assert score == pytest.approx(1 - x / 3)
+
+
 def test_a_sweep_on_log_axes():
     result = sr.sweep("normal", "student_t(df)", df="10..1000:3:log", bounds="kernel-classical")
     [panel] = sr.plot_sweep(result).axes

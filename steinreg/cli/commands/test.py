@@ -17,7 +17,7 @@ from steinreg.render.lecam import design_table, report_tables
 @click.option(
     "--n", "sizes", multiple=True, metavar="N", help="Give the errors at this sample size; repeatable."
 )
-@click.option("--data", metavar="FILE", help="Observations to decide on.")
+@click.option("--data", metavar="FILE", help="A file of observations, or the numbers themselves: 3,5,7.")
 @click.option("--column", metavar="NAME", help="The column that holds them.")
 @click.option("--weights", metavar="NAME", help="A column that says how often each occurs.")
 @options.digits
@@ -39,13 +39,11 @@ def command(
 ) -> None:
     """How much data tells NULL from ALTERNATIVE, and from every law near it; and what the data say."""
     from steinreg.lecam.report import report
+    from steinreg.lecam.sample import sample_of
 
-    sample = []
-    if data is not None:
-        table = sr.read_table(data)
-        sample = [table.column(column), None if weights is None else table.column(weights)]
-    elif column or weights:
+    if data is None and (column or weights):
         raise sr.InputError("--column and --weights name columns of a file: give it with --data.")
+    sample = None if data is None else sample_of(data, weights, column)
     test = sr.lecam_test(*map(options.distribution, (null, alternative)), radius=radius, digits=digits)
     found = report(test, level, type_ii, sizes, sample)
     if as_json:
