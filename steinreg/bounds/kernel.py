@@ -31,7 +31,7 @@ def kernel_bound(pair: SteinPair, metric: str, m: Numeric) -> Number:
         return points.m.where(ratios.upper, near - far, far - near) / (near + far)
 
     inner = cells_within(pair.kernel_cells, support.low + pair.step, support.high - pair.step)
-    spread = pair.expect(term, m, inner, kinks=[pair.kernel_gap] + [lead] * (metric == "kolmogorov"))
+    spread = pair.expect(term, m, inner, kinks=[pair.kinks.kernel_gap] + [lead] * (metric == "kolmogorov"))
     return spread + _drift_term(pair, metric, m, _mean_value_envelope)
 
 
@@ -74,7 +74,7 @@ def require_kernel_hypotheses(pair: SteinPair) -> None:
 def kernel_discrepancy(pair: SteinPair, m: Numeric) -> Number:
     """E_q|τ⁺_p − τ⁺_q|."""
     return pair.expect(
-        lambda points: points.m.abs(pair.kernel_gap(points)), m, pair.kernel_cells, [pair.kernel_gap]
+        lambda points: points.m.abs(pair.kernel_gap(points)), m, pair.kernel_cells, [pair.kinks.kernel_gap]
     )
 
 
@@ -127,13 +127,9 @@ def _mean_value_envelope(pair: SteinPair, m: Numeric) -> Number:
     def envelope(inclusive: bool) -> Integrand:
         return lambda points: value_envelope(tail_ratios(pair.target, points), inclusive=inclusive)
 
-    total = pair.expect(
-        envelope(True), m, cells_within(pair.pair.shared_cells, support.low, support.high - pair.step)
-    )
+    total = pair.expect(envelope(True), m, cells_within(pair.cells, support.low, support.high - pair.step))
     if pair.step and not is_infinite(support.high):
-        total = total + pair.expect(
-            envelope(False), m, cells_within(pair.pair.shared_cells, support.high, support.high)
-        )
+        total = total + pair.expect(envelope(False), m, cells_within(pair.cells, support.high, support.high))
     return total
 
 

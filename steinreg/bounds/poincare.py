@@ -68,4 +68,4 @@ def _energy(pair: SteinPair, m: Numeric, *, root: bool) -> Number:
 
     above = score_envelope(pair, lipschitz=True)
     edges = (jump.size(m, above, 1 if root else 2) for jump in pair.jumps if pair.step)
-    return sum(edges, pair.integrate(term, m, pair.score_cells))
+    return sum(edges, pair.integrate(term, m, pair.score_cells)) / m.number(pair.step or 1)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from steinreg.arithmetic.numeric import Numeric
 from steinreg.bounds import kernel, score
-from steinreg.bounds.stein_pair import SteinPair
+from steinreg.bounds.stein_pair import SteinPair, once_per_pair
 from steinreg.core.errors import NotApplicable
 from steinreg.core.family import Number
 from steinreg.core.support import ratio
@@ -59,9 +59,4 @@ class Rounding:
         return self._targeted[pair]
 
 
-def _rounding_of(pair: Pair) -> Rounding:
-    """Kept with the pair, so that both targets share it."""
-    kept = vars(pair)
-    if "rounding" not in kept:
-        kept["rounding"] = Rounding(pair)
-    return kept["rounding"]  # type: ignore[no-any-return]
+_rounding_of = once_per_pair(Rounding)

@@ -92,7 +92,7 @@ def _smooth_variation(pair: SteinPair, weight: Integrand, m: Numeric) -> Number:
     def term(points: Points) -> Number:
         return points.m.abs(pair.ratio_change(points)) * weight(points)
 
-    return pair.expect(term, m, pair.score_cells, kinks=[pair.score_gap])
+    return pair.expect(term, m, pair.score_cells, kinks=[pair.kinks.score_gap])
 
 
 @once_per_arithmetic

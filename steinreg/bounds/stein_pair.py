@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import TypeVar, cast
 
 from steinreg.arithmetic.numeric import Numeric
 from steinreg.bounds.budget import metered
 from steinreg.bounds.jumps import Jump, jumps_of_ratio
+from steinreg.bounds.valleys import with_valleys
 from steinreg.bounds.vanishing import cells_where_nonzero, vanishes
 from steinreg.core.errors import InputError, NotApplicable
 from steinreg.core.expression import Exact, is_infinite, spell
@@ -20,10 +22,16 @@ from steinreg.distances.pair import Pair
 from steinreg.laws.affine_law import AffineLaw, moved_law
 from steinreg.laws.in_setting import InSetting, Operators
 from steinreg.laws.law import Law, once_per_arithmetic
+from steinreg.numerics.accuracy import Divergent
 from steinreg.numerics.chart import Cell
 from steinreg.numerics.integrate import integrate, weighted
 from steinreg.numerics.points import Integrand, Points, once_per_points
 from steinreg.numerics.supremum import supremum
+from steinreg.numerics.survey import LevelTail
+
+T = TypeVar("T")
+
+_FEW_DIGITS = 6
 
 
 class SteinPair:
@@ -153,6 +161,11 @@ class SteinPair:
         gap = (self.target_view.kernel(points) - self.other_view.kernel(points)) * operators.gain(points)
         return gap - self.mean_gap(m) if operators.shift > 0 else gap
 
+    @property
+    def kinks(self) -> SteinPair:
+        """The pair whose gaps mark kinks. They change sign at the same places whichever law is the target."""
+        return _first_of_each_setting(self.pair).setdefault(self.setting.name, self)
+
     def mean_gap(self, m: Numeric) -> Number:
         return self.target.mean(m) - self.other.mean(m)
 
@@ -163,10 +176,19 @@ class SteinPair:
 
     # Integrals and suprema
 
+    @property
+    def cells(self) -> list[Cell]:
+        """Where both laws have mass."""
+        return _shared_cells(self.pair)
+
+    @cached_property
+    def _target_cells(self) -> list[Cell]:
+        return [with_valleys(cell, [self.target]) for cell in self.target.cells]
+
     @cached_property
     def score_cells(self) -> list[Cell]:
         """Where the scores differ, less the lattice points beyond which either law has no mass."""
-        cells = filter(None, map(self._without_last_point, self.pair.shared_cells))
+        cells = filter(None, map(self._without_last_point, self.cells))
         return cells_where_nonzero(self.score_gap, cells, self.pair.own_digits)
 
     def _without_last_point(self, cell: Cell) -> Cell | None:
@@ -183,7 +205,7 @@ class SteinPair:
     @cached_property
     def kernel_cells(self) -> list[Cell]:
         """Where the kernels differ."""
-        return cells_where_nonzero(self.kernel_gap, self.pair.shared_cells, self.pair.own_digits)
+        return cells_where_nonzero(self.kernel_gap, self.cells, self.pair.own_digits)
 
     def expect(
         self, g: Integrand, m: Numeric, cells: Sequence[Cell] | None = None, kinks: Sequence[Integrand] = ()
@@ -193,22 +215,27 @@ class SteinPair:
         def term(points: Points) -> Number:
             return weighted(self.other.log_density(points), g(points), points.m)
 
-        return self.integrate(term, m, self.pair.shared_cells if cells is None else cells, kinks)
+        return self.integrate(term, m, self.cells if cells is None else cells, kinks)
 
     def integrate(
         self, f: Integrand, m: Numeric, cells: Sequence[Cell], kinks: Sequence[Integrand] = ()
     ) -> Number:
-        return integrate(metered(f), cells, m, kinks=[metered(kink) for kink in kinks])
+        try:
+            return integrate(metered(f), cells, m, kinks=kinks)
+        except LevelTail:
+            if self.pair.own_digits() > _FEW_DIGITS:
+                raise
+            raise Divergent("The integral is infinite.") from None
 
     @once_per_arithmetic
     def fisher_information(self, m: Numeric) -> Number:
         """E_q(ρ_q − ρ_p)²."""
-        cells = self.pair.shared_cells if self.step else self.score_cells
+        cells = self.cells if self.step else self.score_cells
         return self.expect(lambda points: points.m.square(self.score_gap(points)), m, cells)
 
     def supremum(self, f: Integrand, m: Numeric, low: Exact, high: Exact) -> Number:
         """sup f over the target's support within [low, high]; 0 if that is empty."""
-        cells = cells_within(self.target.cells, low, high)
+        cells = cells_within(self._target_cells, low, high)
         return supremum(metered(f), cells, m) if cells else m.number(0)
 
     # Hypotheses
@@ -244,6 +271,27 @@ class SteinPair:
 
     def _role(self, law: Law) -> str:
         return "the target" if law is self.target else "the other law"
+
+
+def once_per_pair(function: Callable[[Pair], T]) -> Callable[[Pair], T]:
+    """Keep a result with the two laws, so that it serves with either as the target."""
+
+    def remembering(pair: Pair) -> T:
+        if function.__name__ not in vars(pair):
+            vars(pair)[function.__name__] = function(pair)
+        return cast(T, vars(pair)[function.__name__])
+
+    return remembering
+
+
+@once_per_pair
+def _first_of_each_setting(pair: Pair) -> dict[str, SteinPair]:
+    return {}
+
+
+@once_per_pair
+def _shared_cells(pair: Pair) -> list[Cell]:
+    return [with_valleys(cell, [pair.p, pair.q]) for cell in pair.shared_cells]
 
 
 def cells_within(cells: Sequence[Cell], low: Exact, high: Exact) -> list[Cell]:

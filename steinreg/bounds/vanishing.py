@@ -14,7 +14,7 @@ from steinreg.core.errors import Unresolved
 from steinreg.core.family import Number
 from steinreg.numerics.accuracy import FLOATS, Computation, OwnDigits, precise, zero_test_bits
 from steinreg.numerics.chart import Cell
-from steinreg.numerics.points import Integrand, Points
+from steinreg.numerics.points import Integrand
 from steinreg.numerics.survey import probe_points
 
 _SHORT_RUN = 50
@@ -32,13 +32,15 @@ def vanishes(quantities: Computation, own_digits: OwnDigits) -> bool:
 
 
 def cells_where_nonzero(f: Integrand, cells: Iterable[Cell], own_digits: OwnDigits) -> list[Cell]:
-    """The cells in which f is not 0 throughout."""
-    return [cell for cell in cells if not vanishes(partial(_samples, f, cell), own_digits)]
+    """The cells in which f is not 0 throughout. A short run is quicker to sum than to test, and stays."""
+    return [
+        cell
+        for cell in cells
+        if (cell.span.step and cell.span.count < _SHORT_RUN)
+        or not vanishes(partial(_samples, f, cell), own_digits)
+    ]
 
 
 def _samples(f: Integrand, cell: Cell, m: Numeric) -> Number:
-    if cell.span.step and cell.span.count < _SHORT_RUN:
-        places = [Points.along(cell.span, m)]
-    else:
-        places = [probe_points(chart, m.array(chart.grid(0.5, 40)), m) for chart in cell.charts]
+    places = [probe_points(chart, m.array(chart.grid(0.5, 40)), m) for chart in cell.charts]
     return m.concatenate([points.full(f(points)) for points in places])

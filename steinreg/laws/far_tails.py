@@ -30,12 +30,12 @@ def laguerre_tail(law: Law, points: Points, upper: bool) -> tuple[Number, Number
     else:
         pivot, growth = edge, -1
         hull = Span(max([support.low, *inner]), edge) if upper else Span(edge, min([support.high, *inner]))
-    start = hull.low if upper else hull.high
+    inner_end = hull.low if upper else hull.high
     distance, log_here = points.minus(pivot), law.log_density(points)
     rate = -growth * (1 + distance * law.log_slope(points))
     usable = m.sign(rate) > 0
-    if not is_infinite(start):
-        usable &= m.sign(points.minus(start)) == (1 if upper else -1)
+    if not is_infinite(inner_end):
+        usable &= m.sign(points.minus(inner_end)) == (1 if upper else -1)
     size = m.abs(distance) / rate
     mass, excess = points.full(1), 1 / (rate - growth)
 
@@ -47,11 +47,8 @@ def laguerre_tail(law: Law, points: Points, upper: bool) -> tuple[Number, Number
             math.ceil(m.bits / max(log2_depth[shallow].min() - 2.5, 1.5)) // 2 * 2 + 4,
             _MOST_LAGUERRE_NODES // (1 + m.vectorised),
         )
-        arguments = (distance[shallow], rate[shallow] * growth, log_here[shallow])
-        rough, fine = (
-            _departure(law, Points(m, pivot, *arguments[:1], hull), *arguments[1:], n)
-            for n in (count * 3 // 4, count)
-        )
+        start = Points(m, pivot, distance[shallow], hull)
+        rough, fine = _departures(law, start, rate[shallow] * growth, log_here[shallow], count)
         exact = (1, 1 / (rate[shallow] - growth))
         mass, excess = (
             m.better(whole, m.placed(whole, shallow, m.widen(leading + f, m.log2(f - r))))
@@ -63,18 +60,22 @@ def laguerre_tail(law: Law, points: Points, upper: bool) -> tuple[Number, Number
     )
 
 
-def _departure(
+def _departures(
     law: Law, start: Points, signed_rate: Number, log_start: Number, count: int
-) -> tuple[Number, Number]:
-    """What the departure from an exact power law adds to the tail and to its excess."""
+) -> list[tuple[Number, Number]]:
+    """What the departure from an exact power law adds to the tail and to its excess: by a rough and a fine rule."""
     m: Numeric = start.m
-    nodes, weights = gauss_laguerre(count, m)
+    fewer = count * 3 // 4
+    nodes, weights = map(m.concatenate, zip(gauss_laguerre(fewer, m), gauss_laguerre(count, m), strict=True))
     travel = nodes / signed_rate[:, None]
     stretch = m.expm1(travel)
     offsets = start.offset[:, None] + start.offset[:, None] * stretch
-    logs = m.reshape(law.log_density(start.moved(m.reshape(offsets, (-1,)))), (-1, count))
+    logs = m.reshape(law.log_density(start.moved(m.reshape(offsets, (-1,)))), (-1, fewer + count))
     departure = m.expm1(logs - log_start[:, None] + travel + nodes) * weights
-    return m.sum(departure), m.sum(departure * m.abs(stretch))
+    moment = departure * m.abs(stretch)
+    return [
+        (m.sum(departure[:, rule]), m.sum(moment[:, rule])) for rule in (slice(fewer), slice(fewer, None))
+    ]
 
 
 def lattice_tail(law: Law, points: Points, upper: bool) -> tuple[Number, Number]:

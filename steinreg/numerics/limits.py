@@ -60,4 +60,5 @@ def _grows_for_good(y: Floats, values: Number, m: Numeric) -> bool:
         return bool(y[-1] > 12)
     # Floats do not reach far enough to trust anything slower than a power of x.
     slopes = np.diff(m.log2(values)) / np.diff(y)
-    return bool(y[-1] > 60 and slopes[0] > 0.01 and slopes[1] > slopes[0] * 0.99)
+    about_to_overflow = m.log2(values[-1]) > 200 and slopes[1] > slopes[0] * 1.05
+    return bool((y[-1] > 60 or about_to_overflow) and slopes[0] > 0.01 and slopes[1] > slopes[0] * 0.99)

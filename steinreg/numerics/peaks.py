@@ -11,6 +11,7 @@ from steinreg.arithmetic.numeric import Numeric
 from steinreg.core.errors import Unresolved
 from steinreg.core.family import Number
 from steinreg.core.support import Span
+from steinreg.numerics.accuracy import FLOATS
 from steinreg.numerics.chart import Chart
 from steinreg.numerics.points import Integrand, Points
 
@@ -18,7 +19,8 @@ from steinreg.numerics.points import Integrand, Points
 def highest(values: Number, m: Numeric) -> int:
     """Where the largest of some finite numbers is, however close together or far beyond floats they lie."""
     if m.vectorised:
-        return int(np.argmax(m.floats(values)))
+        best = int(np.argmax(m.floats(values)))
+        return best if m.bits == FLOATS.bits else int(np.argmax(m.floats(values - values[best])))
     best, sharp = 0, m.sharp(values)
     for i in range(1, len(values)):
         lead = m.sharp(sharp[i] - sharp[best])
