@@ -20,6 +20,7 @@ from steinreg.distances.integrands import deviance, squared_root_gap
 from steinreg.numerics.accuracy import FLOATS
 
 _UNDERFLOWED = -800
+_MASS_TOLERANCE = 1e-7
 
 
 def on_grid(p: Rows, q: Rows, metric: str, points_per_unit: int) -> Float:
@@ -53,7 +54,22 @@ def _gaps_at_turns(p: Rows, q: Rows, grid: Grid) -> tuple[Float, Plain]:
     roots = _points(turns.x)
     doubt = turns.doubt(*(FLOATS.exp(rows.formula("density", roots, FLOATS)) for rows in (p, q)))
     x = _with_edges(p, q, turns)
-    return _tail(p, x, False) - _tail(q, x, False), doubt + grid.blur(first + second)
+    return _tail(p, x, False) - _tail(q, x, False), doubt + _in_doubt(
+        p, q, grid, (first, second), first + second
+    )
+
+
+def _in_doubt(p: Rows, q: Rows, grid: Grid, densities: tuple[Floats, Floats], integrand: Floats) -> Plain:
+    """How much of an integral rounding x could move; infinite if the grid does not find all the mass."""
+    found = True
+    for rows, density in zip((p, q), densities, strict=True):
+        mass = np.fmax(density * grid.dx, 0).sum(-1, keepdims=True)
+        for edge, upper in _inner_edges(p, q):
+            mass = mass + np.where(
+                edge == (rows.high if upper else rows.low), 0, rows.tail(edge, upper, ROUGH)
+            )
+        found = found & (abs(mass[..., 0] - 1) < _MASS_TOLERANCE)
+    return np.where(found, 4 * EPSILON * np.fmax.reduce(integrand * abs(grid.x), -1), math.inf)
 
 
 def _wasserstein(p: Rows, q: Rows, grid: Grid) -> Float:
@@ -157,7 +173,8 @@ def _integral(integrand: Callable[..., Number], p: Rows, q: Rows, grid: Grid) ->
     cells = terms.reshape(*terms.shape[:-1], -1, grid.cell_size)
     odd = cells[..., 1::2].sum(-1)
     whole = cells.sum(-1)
-    doubt = abs(whole - 2 * odd).sum(-1) + grid.at_ends(abs(terms)) + grid.blur(values.value)
+    doubt = abs(whole - 2 * odd).sum(-1) + grid.at_ends(abs(terms))
+    doubt = doubt + _in_doubt(p, q, grid, (np.exp(log_p.value), np.exp(log_q.value)), values.value)
     return Float(whole.sum(-1), size + doubt / EPSILON)
 
 

@@ -34,10 +34,6 @@ class Grid(NamedTuple):
         size = self.cell_size
         return (masses[..., ::size] + masses[..., size - 1 :: size]).sum(-1)
 
-    def blur(self, density: Floats) -> Plain:
-        """The mass that rounding x could move, or hide next to an edge."""
-        return 4 * EPSILON * np.fmax.reduce(density * abs(self.x), -1)
-
 
 def grid_for(p: Rows, q: Rows, points_per_unit: int) -> Grid:
     low, high, widths = np.maximum(p.low, q.low), np.minimum(p.high, q.high), p.width + q.width
