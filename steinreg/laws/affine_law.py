@@ -13,6 +13,8 @@ from steinreg.core.family import Family, Formula, Number
 from steinreg.core.reshape import moved_support
 from steinreg.core.setting import Setting
 from steinreg.core.support import Span, plain, ratio
+from steinreg.laws.atoms import Scattered
+from steinreg.laws.finite_law import FiniteLaw
 from steinreg.laws.law import Law, once_per_arithmetic
 from steinreg.laws.point_law import PointLaw
 from steinreg.numerics.chart import Landmark
@@ -25,6 +27,9 @@ def affine_law(family: Family, base: Law, shift: Exact, scale: Exact) -> Law:
     if scale == 0 or base.support.low == base.support.high:
         point = shift + scale * base.support.low if scale != 0 else shift
         return PointLaw(family, base.registry, moved_support(base.support, point, 0))
+    irrational = isinstance(shift, Expression) or isinstance(scale, Expression)
+    if isinstance(base, FiniteLaw) and isinstance(base.support, Scattered) and not irrational:
+        return FiniteLaw(family, base.registry, base.atoms.moved(shift, scale))
     return AffineLaw(family, base, shift, scale)
 
 

@@ -165,8 +165,15 @@ class Law(ABC):
         support = self.support
         if (lattice := support.lattice) is None:
             return points.between(support.low, support.high, inside, below, above, closed=False)
-        last = support.high - lattice.step
-        return points.floored(lattice).between(support.low, last, inside, below, above, closed=True)
+
+        def on_lattice(near: Points) -> Number:
+            last = support.high - lattice.step
+            return near.floored(lattice).between(support.low, last, inside, below, above, closed=True)
+
+        if points.hull.step or points.hull.is_atom:
+            return on_lattice(points)
+        # Beyond the support it does not matter which side of a lattice point x is on.
+        return points.between(support.low, support.high, on_lattice, below, above, closed=False)
 
     def tail_index(self) -> Exact | None:
         """The order from which moments are infinite, if it is known."""
