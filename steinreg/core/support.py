@@ -75,8 +75,12 @@ class Span:
         """Whether all of `other` lies in this span, and is of the same kind."""
         if bool(self.step) != bool(other.step) or other.low < self.low or other.high > self.high:
             return False
-        if not self.step or other.is_atom:
-            return not self.step or self.on_lattice(other.low)
+        return not self.step or self.has_on_lattice(other)
+
+    def has_on_lattice(self, other: Span) -> bool:
+        """Whether every point of a run is on this lattice, continued beyond the span's ends."""
+        if other.is_atom:
+            return self.on_lattice(other.low)
         return self.on_lattice(other.origin) and self.on_lattice(other.origin + other.step)
 
     def clipped(self, low: Exact, high: Exact) -> Span | None:

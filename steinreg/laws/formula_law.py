@@ -137,4 +137,4 @@ def _may_hold(span: Span, hull: Span) -> bool:
     """Whether points of the hull are of the span's kind, and on its lattice if it has one."""
     if not span.step or not hull.step:
         return not span.step and not hull.step
-    return span.on_lattice(hull.origin) and (hull.is_atom or span.on_lattice(hull.origin + hull.step))
+    return span.has_on_lattice(hull)

@@ -90,7 +90,7 @@ class Points:
     def floored(self, lattice: Span) -> Points:
         """The last point of the lattice at or below each of these; strictly below if `before`."""
         hull, m, step = self.hull, self.m, lattice.step
-        if hull.step and lattice.on_lattice(hull.origin) and (hull.is_atom or hull.step == step):
+        if hull.step and (hull.is_atom or hull.step == step) and lattice.has_on_lattice(hull):
             same = self if not self.before else Points(m, self.anchor, self.offset, hull)
             return same.shifted(-step) if self.before else same
         first = lattice.floor(hull.low)
