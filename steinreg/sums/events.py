@@ -82,7 +82,7 @@ class Events:
         return (p * p).sum(), products, joint.sum() * (len(self.rows) // len(joint))
 
     def law(self, family: Family, registry: Registry) -> Law:
-        if not self.independent:
+        if not self.independent and self.mean != 0:
             return _CountLaw(family, registry, self, "pairs of events do not determine it")
         if len(np.unique(self.p.floats)) > _MOST_CONVOLVED:
             return _CountLaw(family, registry, self, f"over {_MOST_CONVOLVED:,} probabilities differ")

@@ -21,7 +21,7 @@ from steinreg.laws.affine_law import affine_law
 from steinreg.laws.law import Law
 from steinreg.laws.point_law import PointLaw
 from steinreg.numerics.chart import Landmark
-from steinreg.numerics.points import Points, once_per_points
+from steinreg.numerics.points import Integrand, Points, once_per_points
 from steinreg.sums.masses import Masses
 from steinreg.sums.terms import Terms, joined
 
@@ -70,10 +70,19 @@ class SumLaw(UnknownLaw):
         self.terms = terms
 
     @cached_property
-    def _masses(self) -> Masses:
+    def _lattice(self) -> Span:
+        """It holds every atom, even where the support's runs have longer steps."""
         lattice = lattice_holding(self.support.spans) or self.refuse()
-        return Masses(
-            self.terms, attrs.evolve(lattice, low=self.support.low, high=self.support.high), self.own_digits
+        return attrs.evolve(lattice, low=self.support.low, high=self.support.high)
+
+    @cached_property
+    def _masses(self) -> Masses:
+        return Masses(self.terms, self._lattice, self.own_digits)
+
+    def across_support(self, points: Points, inside: Integrand, below: int, above: int) -> Number:
+        whole = self._lattice
+        return points.floored(whole).between(
+            whole.low, whole.high - whole.step, inside, below, above, closed=True
         )
 
     @property

@@ -1,0 +1,1 @@
+"""Random vectors: their distances, their Stein operators, and posteriors in several dimensions."""
