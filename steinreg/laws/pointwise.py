@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from steinreg.arithmetic.doubled import doubled_arithmetic
 from steinreg.arithmetic.numeric import Floats, Numeric
 from steinreg.core.errors import InputError, Unresolved, shorten
 from steinreg.core.exact import to_exact
@@ -22,6 +23,7 @@ from steinreg.numerics.accuracy import FLOAT_DIGITS, FLOATS, float_digits_stand,
 from steinreg.numerics.points import EVERYWHERE, Integrand, Points
 
 _BLOCK = 1 << 16
+_WORTH_DOUBLING = 20
 _FLOAT64_DIGITS = 17
 
 Limits = tuple[float, float] | None
@@ -109,7 +111,14 @@ def _at_point(law: Law, f: Integrand, x: Exact, digits: int, at_infinity: Limits
 
 
 def in_floats(law: Law, f: Integrand, x: Floats, digits: int) -> Floats:
-    """The values that floats can settle, and NaN for the rest."""
+    """The values that floats, or else pairs of them, can settle; and NaN for the rest."""
+    result = _in_one_arithmetic(law, f, x, digits, FLOATS)
+    if (left := np.isnan(result)).sum() > _WORTH_DOUBLING:
+        result[left] = _in_one_arithmetic(law, f, x[left], digits, doubled_arithmetic(FLOATS.goal + 8))
+    return result
+
+
+def _in_one_arithmetic(law: Law, f: Integrand, x: Floats, digits: int, m: Numeric) -> Floats:
     support, result = law.support, np.full(x.shape, math.nan)
     whole_numbers = support.lattice is not None and support.lattice.aligned(Span(0, 1, 1))
     if support.runs and not whole_numbers:
@@ -123,12 +132,15 @@ def in_floats(law: Law, f: Integrand, x: Floats, digits: int) -> Floats:
         if chosen.any():
             with working():
                 try:
-                    points = Points(FLOATS, 0, FLOATS.array(x[chosen]), hull)
+                    # Pairs of floats can tell a float from the decimal that it stands for.
+                    places = x[chosen] if m is FLOATS else [to_exact(each) for each in x[chosen].tolist()]
+                    points = Points(m, 0, m.array(places), hull)
                     values = points.full(f(points))
                 except Unresolved:
                     continue
                 outside = (x[chosen] < float(support.low)) | (x[chosen] > float(support.high))
-                settled = float_digits_stand(values, digits) | outside & np.isin(values.value, (0, -math.inf))
-                settled |= (values.value == 0) & (values.size == 0)
-                result[chosen] = np.where(settled, values.value, math.nan)
+                found = m.floats(values)
+                settled = float_digits_stand(values, digits, m) | outside & np.isin(found, (0, -math.inf))
+                settled |= (found == 0) & (m.log2_error(values) <= m.log2_error(m.number(0)))
+                result[chosen] = np.where(settled, found, math.nan)
     return result
