@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterable, Iterator
 from importlib.util import find_spec
+from pkgutil import resolve_name
 from typing import Any
 
 from steinreg.bounds.evaluate import Target, evaluate_bounds
@@ -54,7 +55,10 @@ def compare(
     setting: str | None = None,
     registry: Registry | None = None,
 ) -> Comparison:
-    """The true distance beside every bound. `setting` names the Stein operators that the bounds go through."""
+    """The true distance beside every bound. `setting` names the Stein operators that the bounds go through.
+
+    With free parameters there is no distance, and the bounds are formulas.
+    """
     return next(
         compare_each(p, q, [metric], digits=digits, certify=certify, setting=setting, registry=registry)
     )
@@ -73,6 +77,11 @@ def compare_each(
 ) -> Iterator[Comparison]:
     """`compare` for several metrics, which share their work. `methods` names the only bounds to try."""
     metrics, digits = [checked_metric(metric) for metric in metrics], checked_digits(digits)
+    registry = _registry_for(p, q, registry)
+    p, q = distribution(p, registry=registry), distribution(q, registry=registry)
+    if (p.free_parameters or q.free_parameters) and not certify:
+        yield from resolve_name("steinreg.symbolic.interface:formula_comparisons")(p, q, metrics, digits)
+        return
     pair = _pair(p, q, registry)
     plugins = pair.p.registry
     chosen = None if setting is None else plugins.setting(setting)

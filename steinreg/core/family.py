@@ -180,14 +180,14 @@ def is_family(candidate: object) -> bool:
 
 
 def _spell_argument(field: Parameter, value: Any) -> str:
-    text = _spell_value(value)
+    text = spell_value(value)
     if field.reciprocal and "/" in text and "/" not in (inverse := spell(1 / value)):
         return f"{field.reciprocal}={inverse}"
     first = value[0] if isinstance(value, tuple) else value
     return text if isinstance(first, Family) else f"{field.name}={text}"
 
 
-def _spell_value(value: Any) -> str:
+def spell_value(value: Any) -> str:
     if isinstance(value, tuple):
-        return f"[{', '.join(map(_spell_value, value))}]"
+        return f"[{', '.join(map(spell_value, value))}]"
     return str(value) if isinstance(value, Family) else spell(value)

@@ -29,7 +29,7 @@ def comparison_table(result: Comparison, *, every_bound: bool = False) -> Table:
         true,
         *(_row(b, result.distance) for b in upper),
     ]
-    notes = [f"distance: {result.reason}"] * (result.reason is not None) + _reasons(result.bounds)
+    notes = [f"distance: {result.reason}"] * (result.reason is not None) + reasons(result.bounds)
     if result.distance is not None and result.distance.enclosure:
         notes.insert(0, f"The distance is {proved_range(result.distance)}.")
     if hidden := count - len(lower) - len(upper):
@@ -55,7 +55,7 @@ def _tightness(bound: Value | None, distance: Value | None) -> str:
     return f"{ratio:.2f}" if 0.1 <= ratio < 1000 else f"{ratio:.2g}"
 
 
-def _reasons(bounds: Iterable[Bound]) -> list[str]:
+def reasons(bounds: Iterable[Bound]) -> list[str]:
     """One line for each reason, naming the bounds that it rules out."""
     methods: dict[str, dict[str, list[str]]] = {}
     for bound in bounds:

@@ -4,6 +4,7 @@ import steinreg as sr
 from steinreg.cli import options
 from steinreg.cli.output import pair_title, print_json, print_tables
 from steinreg.render.comparison import comparison_table
+from steinreg.render.formulas import formula_comparison_table
 from steinreg.render.table import Table
 
 
@@ -30,12 +31,13 @@ def command(
 ) -> None:
     """The true distance between P and Q beside its bounds, in every metric unless some are named."""
     first, second = options.distribution(p), options.distribution(q)
+    table = formula_comparison_table if first.free_parameters or second.free_parameters else comparison_table
     results: list[sr.Comparison] = []
     metrics = metrics or sr.METRICS
     for result in sr.compare_each(first, second, metrics, digits=digits, certify=certify, setting=setting):
         if not as_json:
             heading = [] if results else [Table(pair_title(first, second))]
-            print_tables(*heading, comparison_table(result, every_bound=every_bound))
+            print_tables(*heading, table(result, every_bound=every_bound))
         results.append(result)
     if as_json:
         print_json(
