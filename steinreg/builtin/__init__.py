@@ -1,5 +1,8 @@
 """The host's own plugin: the distributions built from others, the generic bounds, and the default hooks."""
 
+from collections.abc import Callable
+from typing import Any
+
 from steinreg.builtin import bounds, families, sum_bounds
 from steinreg.core.family import Family, Formula, families_in
 from steinreg.core.hookspecs import hookimpl
@@ -15,6 +18,15 @@ def steinreg_families() -> list[type[Family]]:
 @hookimpl
 def steinreg_bounds() -> list[BoundMethod]:
     return [*bounds.METHODS, *sum_bounds.METHODS]
+
+
+@hookimpl(trylast=True)
+def steinreg_adapter(value: object) -> Callable[[Any, Any], Family] | None:
+    if not any(parent.__module__.startswith("scipy.stats") for parent in type(value).__mro__):
+        return None
+    from steinreg.adapters.scipy_objects import from_scipy, is_scipy_distribution
+
+    return from_scipy if is_scipy_distribution(value) else None
 
 
 def _own_method(family: Family, name: str, setting: Setting) -> Formula | None:

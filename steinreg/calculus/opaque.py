@@ -71,17 +71,18 @@ class InFloats(Opaque):
             raise ComputationError(f"The digits asked for cannot be had: {self._reason}.")
         places = np.asarray(m.floats(x), float)
         if whole:
-            values = np.array([self._call(round(p)) if abs(p) < 2**53 else math.nan for p in places.tolist()])
+            values = np.array([self.call(round(p)) if abs(p) < 2**53 else math.nan for p in places.tolist()])
             swing = 0 * values
         else:
             reach = np.maximum(np.exp2(m.log2_error(x)), np.spacing(abs(places)))
             values, *sides = (
-                np.array([self._call(p) for p in (places + side * reach).tolist()]) for side in (0, -1, 1)
+                np.array([self.call(p) for p in (places + side * reach).tolist()]) for side in (0, -1, 1)
             )
             swing = np.fmax(*(abs(side - values) for side in sides))
         return m.widen(m.array(values), np.log2(swing + abs(values) * 2.0**-_TRUSTED_BITS))
 
-    def _call(self, x: float) -> float:
+    def call(self, x: float) -> float:
+        """The value; NaN outside the function's domain."""
         try:
             found = self.function(x) if math.isfinite(x) else math.nan
         except SteinregError:
@@ -95,6 +96,8 @@ class InFloats(Opaque):
 
 
 def _as_float(found: Any) -> float:
+    if isinstance(found, np.ndarray) and found.size == 1:
+        found = found.flat[0]
     if isinstance(found, complex) or hasattr(found, "_mpc_"):
         return math.nan
     if getattr(found, "dtype", None) in (np.float32, np.float16):

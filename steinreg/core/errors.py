@@ -32,6 +32,10 @@ class OutOfReach(ComputationError):
     """A law is known only by its parts, so bounds can be had but not its density."""
 
 
+class NoMoreDigits(ComputationError):
+    """An input is known to so few digits that no finer arithmetic can help."""
+
+
 class TooSlow(ComputationError):
     """A special function has spent its budget. Integrating the density is then the quicker way."""
 

@@ -1,6 +1,7 @@
 """The hooks that a plugin may implement."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import pluggy
 
@@ -29,6 +30,11 @@ def steinreg_settings() -> Iterable[Setting] | None:
 @hookspec
 def steinreg_bounds() -> Iterable[BoundMethod] | None:
     """The bound methods that this plugin adds."""
+
+
+@hookspec(firstresult=True)
+def steinreg_adapter(value: object) -> Callable[[Any, Any], Family] | None:
+    """How to read another library's object as a distribution, as `adapter(value, registry)`."""
 
 
 @hookspec(firstresult=True)

@@ -214,6 +214,8 @@ def distribution(
     if is_array(spec) and not (arguments or named):
         return distribution("finite", values=spec, registry=chosen)
     if not isinstance(spec, str):
+        if not (arguments or named) and (adapter := chosen.resolve("adapter", value=spec)):
+            return Distribution(adapter(spec, chosen), chosen)
         raise InputError(
             f"Expected a distribution or a spec such as 'normal(0, 1)', not {shorten(repr(spec))}."
         )

@@ -17,6 +17,7 @@ from steinreg.core.support import Span
 from steinreg.laws.cells import spans_of
 from steinreg.laws.landmarks import find_landmarks, landmark_from
 from steinreg.laws.law import Law, once_per_arithmetic
+from steinreg.laws.positivity import infinite_mass
 from steinreg.numerics.accuracy import Divergent, escalate
 from steinreg.numerics.chart import Cell, Landmark
 from steinreg.numerics.integrate import integrate
@@ -41,10 +42,12 @@ class FormulaLaw(Law):
         unscaled = self._unscaled_log_density(points)
         return unscaled if self.family.normalised else unscaled - self._log_mass(points.m)
 
-    def _unscaled_log_density(self, points: Points) -> Number:
-        def inside(part: Points) -> Number:
-            return self.evaluate(self._log_density_formula, part)
+    def log_density_inside(self, points: Points) -> Number:
+        """At points of one span of the support, and before any normalising."""
+        return self.evaluate(self._log_density_formula, points)
 
+    def _unscaled_log_density(self, points: Points) -> Number:
+        inside = self.log_density_inside
         spans = [span for span in self.support.spans if _may_hold(span, points.hull)]
         found = (points.between(s.low, s.high, inside, -math.inf, -math.inf, closed=True) for s in spans)
         result = next(found, None)
@@ -94,7 +97,7 @@ class FormulaLaw(Law):
         except Divergent:
             if m.vectorised:
                 raise Unresolved("the total mass seems infinite") from None
-            raise InputError(f"{self.family} cannot be normalised: its total mass is infinite.") from None
+            raise infinite_mass(self.family) from None
         return m.log(mass) + peak
 
     @once_per_arithmetic

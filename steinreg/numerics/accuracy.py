@@ -14,7 +14,7 @@ import numpy as np
 from steinreg.arithmetic.doubled import DOUBLED, doubled_arithmetic
 from steinreg.arithmetic.floats import float_arithmetic
 from steinreg.arithmetic.numeric import BITS_PER_DIGIT, Numeric, Plain
-from steinreg.core.errors import ComputationError, Unresolved
+from steinreg.core.errors import ComputationError, NoMoreDigits, Unresolved
 from steinreg.core.family import Number
 from steinreg.core.value import INFINITY, ONE, ZERO, Value
 
@@ -99,12 +99,18 @@ def settle(
     """
     goal = goal_for(digits)
     m: Numeric = float_arithmetic(goal) if digits <= FLOAT_DIGITS else precise(goal + _GUARD_BITS, goal)
+    reached = 0.0
     with working():
         for _ in range(_MOST_ATTEMPTS):
-            outcome = _attempt(compute, m, digits, own_digits, rounding)
+            try:
+                outcome = _attempt(compute, m, digits, own_digits, rounding)
+            except NoMoreDigits as error:
+                advice = f"Ask for {_digits_of(reached) - 1}" if _digits_of(reached) > 1 else "Ask for fewer"
+                raise ComputationError(f"Could not reach {digits} digits: {error}. {advice}.") from None
             if isinstance(outcome, Value):
                 return outcome
             good, reason = outcome
+            reached = max(reached, good or 0)
             zero_bits = zero_test_bits(own_digits) + goal
             if good is not None and good < 1 and (is_zero() if is_zero else m.bits >= zero_bits):
                 return ZERO

@@ -118,7 +118,7 @@ class _ChartTable(_Table):
         places = m.floats(y)
         passed: Plain = np.searchsorted(self._highs, places)
         result = self._after[passed + 1] if outwards else self._before[passed]
-        in_panel = np.append(self._lows, math.inf)[passed] <= places
+        in_panel = np.append(self._lows, math.nan)[passed] <= places
         if in_panel.any():
             rows = passed[in_panel]
             rest = self._after[rows + 2] if outwards else self._before[rows]

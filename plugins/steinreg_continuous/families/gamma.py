@@ -42,7 +42,11 @@ class Gamma(GammaShaped):
     """The gamma law."""
 
     name = "gamma"
-    scipy = sr.scipy_names(gamma="gamma(shape={a}, scale={scale})", erlang="gamma(shape={a}, scale={scale})")
+    scipy = sr.scipy_names(
+        gamma="gamma(shape={a}, scale={scale})",
+        erlang="gamma(shape={a}, scale={scale})",
+        pearson3="affine(gamma(shape=4/{skew}**2), shift=-2/{skew}, scale={skew}/2)",
+    )
     examples = ("gamma(shape=3, scale=2)", "gamma(shape=0.5, rate=3)")
 
     shape: Number = sr.parameter(sr.POSITIVE)
