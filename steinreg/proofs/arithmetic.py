@@ -115,7 +115,11 @@ class ArbArithmetic(Arithmetic):
         if _is_unbounded(x):
             # Φ(x) ≥ φ(|x| + 1) ≥ exp(−x² − 2).
             return -(x * x + 2) * within(UP_TO_ONE)
-        return self.log(self.normal_cdf(x))
+        log = self.log(self.normal_cdf(x))
+        if type(log) is not Jet or log.flat()[0].is_finite():
+            return log
+        values = x.flat()[0]
+        return x.either(*(self.log(self.normal_cdf(within(end))) for end in (values.lower(), values.upper())))
 
     def times_log(self, x: Number, logarithm: Number) -> Number:
         return ZERO if self.number(x).is_zero else x * logarithm

@@ -5,9 +5,11 @@ from __future__ import annotations
 import copy
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import accumulate
 from typing import Any, Self
+
+from flint import arb
 
 from steinreg.core.expression import Exact
 from steinreg.core.family import Number
@@ -114,12 +116,14 @@ class Panel(Term):
 
     def __init__(self, stretch: Stretch, log_size: Function, sign: int) -> None:
         self.stretch, self.log_size, self.sign = stretch, log_size, sign
-        self.low, self.high = NOTHING, INFINITE
-        if stretch.is_inner:
-            self.model = stretch.model(lambda x, frame: log_size(x, frame).exp(), table_goal() // 3)
-            self.low, self.high = self.model.integral_bounds(*stretch.logs)
-        elif frame := stretch.endless_frame():
-            self.high = frame.integral_of_exp(log_size(stretch.variable(frame), frame))
+        self.low, self.high, self.model = NOTHING, INFINITE, None
+        if chart := stretch.chart:
+            self.model = chart.model(ARB.exp, [log_size], table_goal() // 3)
+            self.low, self.high = self.model.integral_bounds(*chart.logs)
+        if frame := stretch.endless_frame():
+            bound = frame.integral_of_exp(log_size(stretch.variable(frame), frame))
+            if bound < (self.high - self.low).mid():
+                self.low, self.high, self.model = NOTHING, bound, None
 
     def refined(self, tolerance: Any) -> list[Self]:
         halves = self.stretch.halves(self.stretch.middle())
@@ -129,11 +133,10 @@ class Panel(Term):
         return self.low.union(self.high) * self.sign
 
     def up_to(self, place: Place) -> Any:
-        stretch = self.stretch
-        if not stretch.is_inner:
+        if self.model is None or (chart := self.stretch.chart) is None:
             return NOTHING.union(self.whole())
-        start, end = (stretch.offset_of(end).log() for end in (stretch.start, place))
-        return self.model.integral(start, end) * (stretch.direction * self.sign)
+        start, end = (chart.offset_of(end).log() for end in (chart.start, place))
+        return self.model.integral(start, end) * (chart.direction * self.sign)
 
 
 class Table:
@@ -141,9 +144,14 @@ class Table:
 
     def __init__(self, panels: Sequence[Panel]) -> None:
         self._panels = sorted(refine_sum(panels, table_goal())[2], key=lambda panel: panel.stretch.start)
-        self._ends = [panel.stretch.end for panel in self._panels]
+        self._joints = [panel.stretch.end.x for panel in self._panels[:-1]]
         self._before = list(accumulate((panel.whole() for panel in self._panels), initial=NOTHING))
 
     def up_to(self, place: Place) -> Real:
-        k = min(bisect_left(self._ends, place), len(self._ends) - 1)
-        return within(self._before[k] + self._panels[k].up_to(place))
+        if not place.is_finite:
+            return within(self._before[-1] if place.exact > 0 else NOTHING)
+        # A place that cannot be told from the end of a panel lies in one of the two.
+        first = bisect_left(self._joints, True, key=lambda joint: not (joint - place.x).ball < 0)
+        last = bisect_left(self._joints, True, key=lambda joint: (joint - place.x).ball >= 0)
+        values = [self._before[k] + self._panels[k].up_to(place) for k in range(first, last + 1)]
+        return within(reduce(arb.union, values))

@@ -5,16 +5,16 @@ from __future__ import annotations
 from abc import abstractmethod
 from typing import Any, Self
 
-from flint import arb
+from flint import arb, ctx
 
 from steinreg.core.errors import ComputationError
 from steinreg.core.family import Number
 from steinreg.proofs.arithmetic import ARB
 from steinreg.proofs.extremes import Rivals, Share
-from steinreg.proofs.jet import EndlessFrame, Frame
+from steinreg.proofs.jet import EndlessFrame
 from steinreg.proofs.lattice_part import LatticePart
 from steinreg.proofs.part import Part
-from steinreg.proofs.piece import Contest, log_sum
+from steinreg.proofs.piece import Contest
 from steinreg.proofs.real import INFINITE, NOTHING, within
 from steinreg.proofs.refine import bits_between, refine_sum
 
@@ -47,13 +47,10 @@ class Divergence(Share):
         return terms
 
     def _integrate(self, contest: Contest, tolerance: Any) -> None:
-        def integrand(x: Number, frame: Frame) -> Number:
-            return self.integrand(
-                *(log_sum(parts, x) + frame.u for parts in (contest.layer.p, contest.layer.q))
-            )
-
+        chart = contest.stretch.chart
+        assert chart is not None
         order = _LEAST_ORDER + int(bits_between((contest.p + contest.q).ball, tolerance) / _BITS_PER_ORDER)
-        low, high = contest.stretch.model(integrand, order).integral_bounds(*contest.stretch.logs)
+        low, high = contest.layer.model(chart, self.integrand, order).integral_bounds(*chart.logs)
         self.low, self.high = (max(self.low, low, key=arb.mid), min(self.high, high, key=arb.mid))
 
 
@@ -88,11 +85,9 @@ class Entropy(Divergence):
         if not contest.is_open:
             exact = p * (p / q).log() - p + q
             return exact, exact
-        if not contest.stretch.is_inner:
-            return self._end_bounds(contest)
         low, size = _root_gap(contest), max(contest.most, -contest.least)
         if not contest.most.is_finite():
-            return low, INFINITE
+            return self._end_bounds(contest)
         return low, p * size * size if size < 1 else p * contest.most - p + q
 
     def _end_bounds(self, contest: Contest) -> tuple[Any, Any]:
@@ -110,6 +105,8 @@ class Entropy(Divergence):
             return INFINITE, INFINITE
         # log(p/q) ≤ the sum of these.
         sizes = [frame.ceiling(log) for log in (ARB.log(len(mine)), *mine, theirs[0])]
+        if frame.start > ctx.prec / 4 and not all(frame.is_known(size) for size in sizes):
+            raise ComputationError("a log-density has no bound by a power of x in a tail or at an edge")
         if layer.atomic:
             weighted = sum(self._sum_by_variance(frame, part, size) for part in layer.p for size in sizes)
         else:
@@ -123,7 +120,7 @@ class Entropy(Divergence):
         stretch, variance = self.piece.stretch, part.formulas.variance
         if variance is None or part.formulas.mean is None:
             raise ComputationError(f"{part.formulas.law.family.name} has no variance to bound its tail by")
-        _, factor = frame.range_of(size / ARB.power(frame.offset(), 1.5))
+        _, factor = frame.range_of(size / ARB.power(frame.variable(), 1.5))
         square = part.weight * (ARB.square(part.scale) * variance + ARB.square(part.pivot - stretch.anchor))
         mass = part.mass(stretch.start, stretch.end).ball.abs_upper()
         return factor * square.ball**0.75 * mass.root(4)

@@ -5,13 +5,16 @@ from __future__ import annotations
 from abc import abstractmethod
 from typing import Any, Self
 
+from flint import arb, ctx
+
 from steinreg.core.errors import ComputationError
 from steinreg.proofs.atom_part import AtomPart
+from steinreg.proofs.jet import EndlessFrame
 from steinreg.proofs.measure import excess, moment_orders, tail
 from steinreg.proofs.part import Part
 from steinreg.proofs.piece import Piece, pieces_of
 from steinreg.proofs.place import Place, once_per_point
-from steinreg.proofs.real import INFINITE, NOTHING, Real
+from steinreg.proofs.real import INFINITE, NOTHING, Real, lowest
 from steinreg.proofs.refine import Term, bits_between, refine_maximum, refine_sum
 
 
@@ -78,7 +81,7 @@ class Share(Term):
         """Bounds on F − G, from its values at the ends and how far it can rise and fall between them."""
         stretch, (rise, fall) = self.piece.stretch, self.piece.swing()
         first, last = self.rivals.gap(stretch.start), self.rivals.gap(stretch.end)
-        return (first - fall).max(last - rise), (first + rise).min(last + fall)
+        return -lowest(fall - first, rise - last), lowest(first + rise, last + fall)
 
 
 class Variation(Share):
@@ -109,9 +112,9 @@ class Area(Share):
         area, (least, most) = abs((first - second).ball), self.gap_range()
         if least >= 0 or most <= 0:
             return area, area
-        smaller = first.ball.min(second.ball)
+        smaller = lowest(first.ball, second.ball)
         if start.is_finite and end.is_finite:
-            smaller = smaller.min(most.min(-least).max(NOTHING) * (end.x - start.x).ball)
+            smaller = lowest(smaller, lowest(most, -least).max(NOTHING) * (end.x - start.x).ball)
         return area, area + 2 * smaller
 
     def cut(self, bits: float) -> Place | None:
@@ -129,10 +132,29 @@ def kolmogorov(rivals: Rivals, goal: int, floor: Any) -> tuple[Any, Any]:
 
 
 def wasserstein(rivals: Rivals, goal: int, floor: Any) -> tuple[Any, Any]:
+    pieces = list(pieces_of(rivals.p, rivals.q))
     (p_least, p_most), (q_least, q_most) = moment_orders(rivals.p), moment_orders(rivals.q)
     # At a finite distance, two laws have the same moments of orders up to 1.
     if (p_most <= 1 and p_most < q_least) or (q_most <= 1 and q_most < p_least):
         return INFINITE, INFINITE
     if min(p_most, q_most) <= 1 or 0 < min(p_least, q_least) <= 1:
-        raise ComputationError("a tail is too heavy to be bounded by a mean")
-    return refine_sum([Area(rivals, piece) for piece in pieces_of(rivals.p, rivals.q)], goal, floor)[:2]
+        if _tails_diverge(pieces):
+            return INFINITE, INFINITE
+        raise ComputationError("both tails may be too heavy for a mean, and may cancel")
+    return refine_sum([Area(rivals, piece) for piece in pieces], goal, floor)[:2]
+
+
+def _tails_diverge(pieces: list[Piece]) -> bool:
+    """Whether, far out on one side, a part without a mean stays above the other law by a constant factor."""
+    frame = EndlessFrame(arb(ctx.prec // 2))
+    for piece in (pieces[0], pieces[-1]):
+        if len(piece.layers) != 1 or (layer := piece.layers[0]).atomic:
+            continue
+        x = piece.stretch.variable(frame)
+        logs = [[part.log_density_in_u(x, frame) for part in parts] for parts in (layer.p, layer.q)]
+        for mine, theirs in (logs, logs[::-1]):
+            for log in mine:
+                leads = (frame.range_of(log - other)[0] > arb(len(theirs)).log() for other in theirs)
+                if frame.range_of(log + frame.u)[0].is_finite() and all(leads):
+                    return True
+    return False

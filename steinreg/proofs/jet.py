@@ -11,6 +11,7 @@ from typing import Any
 
 from flint import arb, arb_series, fmpq_poly
 
+from steinreg.core.errors import ComputationError
 from steinreg.proofs.real import INFINITE, NOTHING, ONE, ZERO, Real, literal, within
 
 UP_TO_ONE = arb(0.5, 0.5)
@@ -20,6 +21,7 @@ class Frame:
     """The first `length` Taylor coefficients in u, each enclosed at every point of a ball."""
 
     endless = False
+    _order_of_offset: Any = 1
 
     def __init__(self, u: Any, length: int) -> None:
         self.length, self._u = length, u
@@ -31,13 +33,19 @@ class Frame:
     def function(self, base: Real, order: Any, body: Any) -> Any:
         return Jet(self, base, order, body)
 
+    def coefficients(self, value: Real | Jet) -> list[Any]:
+        series = value.flat() if isinstance(value, Jet) else self.series(value.ball)
+        if series.prec < self.length:
+            raise ComputationError("Arb's limit on the length of series was changed meanwhile")
+        return [series[k] for k in range(self.length)]
+
     @property
     def u(self) -> Any:
-        return self.log_unit(1)
+        return self.log_unit(self._order_of_offset)
 
-    def offset(self) -> Any:
-        """eᵘ."""
-        return self.function(ZERO, 1, self.series(1))
+    def variable(self, anchor: Real = ZERO, direction: int = 1) -> Any:
+        """anchor ± eᵘ."""
+        return self.function(anchor, self._order_of_offset, self.series(direction))
 
     def unit(self, order: Any) -> Any:
         if (key := str(order)) not in self._units:
@@ -60,17 +68,11 @@ class EndlessFrame(Frame):
     def __init__(self, edge: Any) -> None:
         super().__init__(edge, 1)
         self.start, self.side = edge.abs_lower(), 1 if edge > 0 else -1
+        self._order_of_offset = fmpq_poly([self.side])
 
     def function(self, base: Real, order: Any, body: Any) -> Any:
         """What is bounded and does not decay is just a number in a ball."""
         return Jet(self, base, order, body) if order and body.length() else base + within(body[0])
-
-    @property
-    def u(self) -> Any:
-        return self.log_unit(fmpq_poly([self.side]))
-
-    def offset(self) -> Any:
-        return self.function(ZERO, fmpq_poly([self.side]), self.series(1))
 
     def most(self, order: Any) -> Any:
         """The unit's largest value, if it only falls from the edge on; else NaN."""
@@ -83,8 +85,9 @@ class EndlessFrame(Frame):
         return self.series(self.most(order) * UP_TO_ONE)
 
     def log_unit(self, order: Any) -> Any:
-        # log v ≤ v/e.
-        slope = UP_TO_ONE * 3 / 8 * order[1] + order[0] if order[1] else arb(order[0])
+        # (log v)/v falls from v = e on.
+        peak = self.start.max(arb.const_e())
+        slope = UP_TO_ONE * (peak.log() / peak) * order[1] + order[0]
         return self.function(ZERO, fmpq_poly([0, 1]), self.series(slope))
 
     def leads(self, order: Any, mine: Any, theirs: Any) -> bool:
@@ -101,6 +104,9 @@ class EndlessFrame(Frame):
             low = value.base.ball + body.lower() * least if body >= 0 else arb.nan()
             high = value.base.ball + body.upper() * least if body <= 0 else arb.nan()
         return low.lower() if low.is_finite() else -INFINITE, high.upper() if high.is_finite() else INFINITE
+
+    def is_known(self, value: Real | Jet) -> bool:
+        return bool((value.ball if isinstance(value, Real) else value.base.ball + value.body[0]).is_finite())
 
     def ceiling(self, value: Real | Jet) -> Any:
         """A positive function that is at least |value|, and whose log is known."""
@@ -159,7 +165,7 @@ class Jet:
 
     def either(self, *branches: Real | Jet) -> Any:
         """A function that is one of two branches at each point."""
-        first, second = (branch.ball if isinstance(branch, Real) else branch.flat()[0] for branch in branches)
+        first, second = (self.frame.coefficients(branch)[0] for branch in branches)
         return self._kinked(0, first.union(second))
 
     def __add__(self, other: Any) -> Any:

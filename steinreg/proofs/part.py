@@ -9,10 +9,11 @@ from typing import Any, Self
 
 from flint import arb, ctx
 
-from steinreg.core.expression import Exact, is_infinite, rational
+from steinreg.core.expression import Exact, is_infinite, rational, spell
 from steinreg.core.family import Number
 from steinreg.laws.law import Law
 from steinreg.proofs.arithmetic import ARB
+from steinreg.proofs.jet import Frame
 from steinreg.proofs.place import Place, place_at
 from steinreg.proofs.real import ONE, Real
 from steinreg.proofs.stretch import Hump, Stretch
@@ -78,7 +79,9 @@ class Part(ABC):
         self.size = self.scale * self.direction
 
     def position(self, z: Exact) -> Exact:
-        return z * self.direction if is_infinite(z) else self.exact_shift + self.exact_scale * z
+        if is_infinite(z):
+            return z * self.direction
+        return self.exact_shift if spell(z) == "0" else self.exact_shift + self.exact_scale * z
 
     def source(self, x: Number) -> Number:
         return (x - self.shift) / self.scale if self._moved else x
@@ -107,6 +110,9 @@ class Part(ABC):
         return [
             (self.shift + self.scale * centre, self.size.ball * width) for centre, width in formulas.humps
         ]
+
+    def log_density_in_u(self, x: Number, frame: Frame) -> Number:
+        return self.log_density(x) + frame.u
 
     @abstractmethod
     def cut(self, low: Place, high: Place) -> Self | None:

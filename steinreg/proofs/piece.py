@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import operator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -16,23 +17,20 @@ from steinreg.proofs.atom_part import AtomPart
 from steinreg.proofs.jet import Frame, Jet
 from steinreg.proofs.part import Part
 from steinreg.proofs.place import Place
-from steinreg.proofs.real import INFINITE, NOTHING, ZERO, log2
-from steinreg.proofs.stretch import Stretch, cut_line
+from steinreg.proofs.real import INFINITE, NOTHING, ZERO, Real, log2, lowest
+from steinreg.proofs.stretch import Stretch, TaylorModel, cut_line
 
 _FEW_ATOMS = 3
 _ORDER = 6
 _BITS_PER_ORDER = 2.5
 
 
-def log_sum(parts: list[Part], x: Number) -> Number:
-    """The log of the parts' total density. The largest is taken out, so that none overflows."""
-    logs = [part.log_density(x) for part in parts]
+def log_sum(logs: Sequence[Number]) -> Number:
+    """log Σ exp. The largest is taken out, so that none overflows."""
     if len(logs) == 1:
         return logs[0]
-    top = max(logs, key=lambda log: (log.flat()[0] if type(log) is Jet else log.ball).mid())
-    return top + ARB.log1p(
-        sum((log - top).exp() for log in logs if log is not top) + (sum(log is top for log in logs) - 1)
-    )
+    *rest, top = sorted(logs, key=lambda log: (log.flat()[0] if type(log) is Jet else log.ball).mid())
+    return top + ARB.log1p(sum((log - top).exp() for log in rest))
 
 
 @attrs.frozen(slots=False, eq=False)
@@ -49,8 +47,17 @@ class Layer:
         grids = {part.grid for part in self.p + self.q if isinstance(part, AtomPart)}
         return bool(self.p and self.q) and len(grids) < 2 and None not in grids
 
-    def log_ratio(self, x: Number, frame: Frame | None = None) -> Number:
-        return log_sum(self.p, x) - log_sum(self.q, x)
+    def log_ratio(self, x: Number) -> Number:
+        first, second = (log_sum([part.log_density(x) for part in parts]) for parts in (self.p, self.q))
+        return first - second
+
+    def model(self, stretch: Stretch, combine: Callable[[Number, Number], Number], order: int) -> TaylorModel:
+        """A model of a function of the two log-densities in u."""
+        return stretch.model(
+            lambda *logs: combine(log_sum(logs[: len(self.p)]), log_sum(logs[len(self.p) :])),
+            [part.log_density_in_u for part in self.p + self.q],
+            order,
+        )
 
 
 class Contest:
@@ -74,10 +81,10 @@ class Contest:
             place.memo[self.layer] = self.layer.log_ratio(place.x).ball
         return place.memo[self.layer]
 
-    def examine(self) -> None:
-        stretch, function = self.stretch, self.layer.log_ratio
+    def examine(self, stretch: Stretch) -> None:
+        frame = Frame(stretch.ball.mid(), 2)
         try:
-            probe = stretch.coefficients(function, stretch.ball.mid(), 2)
+            probe = frame.coefficients(self.layer.log_ratio(stretch.variable(frame)))
         except NoSeries:
             if self.layer.atomic:
                 return
@@ -86,7 +93,7 @@ class Contest:
             raise Unresolved("a density could not be enclosed")
         # Nearly equal laws need a model whose remainder is as small as their difference.
         cancelled = min(max(-max(map(log2, probe)), 0), ctx.prec)
-        model = stretch.model(function, _ORDER + int(cancelled / _BITS_PER_ORDER))
+        model = self.layer.model(stretch, operator.sub, _ORDER + int(cancelled / _BITS_PER_ORDER))
         self.is_monotone = model.is_monotone()
         values = (
             [*map(self.log_ratio_at, (stretch.start, stretch.end))] if self.is_monotone else [model.values()]
@@ -101,7 +108,7 @@ class Contest:
             return gain.max(NOTHING), (-gain).max(NOTHING)
         rise = NOTHING if self.most <= 0 else self.p.ball * -(-self.most).expm1()
         fall = NOTHING if self.least >= 0 else self.q.ball * -self.least.expm1()
-        return (fall + gain, fall) if fall.mid() < rise.mid() else (rise, rise - gain)
+        return lowest(rise, fall + gain), lowest(fall, rise - gain)
 
 
 class Piece:
@@ -125,13 +132,13 @@ class Piece:
 
     def examine(self) -> bool:
         """Bound the ratios, and say whether that was still to do."""
-        if self.examined or not self.stretch.is_inner:
+        if self.examined or (chart := self.stretch.chart) is None:
             return False
         self.examined = True
         contests = [c for c in self.contests if c.is_open and c.layer.has_ratio]
         contests = [c for c in contests if not c.layer.atomic or self.atoms[0] > _FEW_ATOMS]
         for contest in contests:
-            contest.examine()
+            contest.examine(chart)
         return bool(contests)
 
     def swing(self) -> tuple[Any, Any]:
@@ -160,11 +167,23 @@ class Piece:
         return [Piece(part, self.layers) for part in stretches]
 
 
+def _can_rank(parts: list[AtomPart], x: Real) -> bool:
+    """False for a point that an irrational atom may equal, as one does the mean of a standardised lattice."""
+    try:
+        for part in parts:
+            part.rank(Place(x))
+    except Unresolved:
+        return False
+    return True
+
+
 def pieces_of(p: list[Part], q: list[Part]) -> Iterator[Piece]:
     """The whole line, cut so that each part is present throughout a piece or not at all."""
     parts = p + q
     edges = [end for part in parts for end in (part.low, part.high)]
-    for stretch in cut_line(edges, [hump for part in parts for hump in part.humps]):
+    atomic_parts = [part for part in parts if isinstance(part, AtomPart)]
+    humps = (hump for part in parts for hump in part.humps)
+    for stretch in cut_line(edges, [hump for hump in humps if _can_rank(atomic_parts, hump[0])]):
         layers = []
         for atomic in (False, True):
             first, second = (

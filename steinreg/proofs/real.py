@@ -40,13 +40,7 @@ class Real:
 
     def __abs__(self) -> Real:
         negative = self.is_negative
-        return (
-            within(self.ball.abs_lower().union(self.ball.abs_upper()))
-            if negative is None
-            else -self
-            if negative
-            else self
-        )
+        return self.through(abs) if negative is None else -self if negative else self
 
     def __add__(self, other: Any) -> Real:
         if type(other) is not Real and (other := literal(other)) is None:
@@ -151,6 +145,11 @@ def literal(value: object) -> Real | None:
     if isinstance(value, float) and not (math.isfinite(value) and Fraction(repr(value)) == value):
         raise ComputationError(f"a formula holds the float {value!r}, which is not exact")
     return Real(fmpq(*value.as_integer_ratio())) if isinstance(value, Fraction | float) else None
+
+
+def lowest(*bounds: Any) -> Any:
+    """The best of several upper bounds. Arb's own minimum would blur it with the radii of the others."""
+    return min(bounds, key=arb.upper)
 
 
 def log2(size: Any) -> float:

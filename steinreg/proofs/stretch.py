@@ -14,7 +14,7 @@ from flint import arb, arb_poly
 from steinreg.core.errors import ComputationError, Unresolved
 from steinreg.proofs.jet import EndlessFrame, Frame, Jet
 from steinreg.proofs.place import Place, place_at
-from steinreg.proofs.real import INFINITE, NOTHING, Real, log2, within
+from steinreg.proofs.real import INFINITE, NOTHING, ZERO, Real, log2, within
 
 Function = Callable[[Any, Frame], Real | Jet]
 """A function of x, given in the frame that x belongs to."""
@@ -90,6 +90,15 @@ class Stretch:
         near, far = self.offsets
         return bool(near > 0 and far.is_finite())
 
+    @cached_property
+    def chart(self) -> Stretch | None:
+        """The same stretch with u bounded, if it is finite: one that reaches its anchor gets another."""
+        far = self.offsets[1]
+        if self.is_inner or self.is_point or not far.is_finite():
+            return self if self.is_inner else None
+        moved = attrs.evolve(self, anchor=self.anchor - within((8 * self.direction * far).mid()))
+        return moved if moved.is_inner else None
+
     def between(self, start: Place, end: Place) -> Stretch:
         return Stretch(start, end, self.anchor, self.direction, self.width)
 
@@ -113,8 +122,10 @@ class Stretch:
 
     def root(self, function: Callable[[Place], Any], bits: float) -> Place | None:
         """A guess at where a function changes sign, if its values at the ends say that it does."""
+        if self.chart is not self:
+            return None if self.chart is None else self.chart.root(function, bits)
         near, far = self.offsets
-        if not (self.is_inner and far < 4 * near):
+        if not far < 4 * near:
             return None
         (a, at_a), (b, at_b) = ((self.offset_of(end), function(end).mid()) for end in (self.start, self.end))
         enough = (abs(at_a) + abs(at_b)) * arb(2) ** -int(bits)
@@ -132,15 +143,7 @@ class Stretch:
 
     def variable(self, frame: Frame) -> Any:
         """x as a function of u."""
-        return frame.offset() * self.direction + self.anchor
-
-    def coefficients(self, function: Function, u: Any, length: int) -> list[Any]:
-        frame = Frame(u, length)
-        value = function(self.variable(frame), frame)
-        series = value.flat() if isinstance(value, Jet) else frame.series(value.ball)
-        if series.prec < length:
-            raise ComputationError("Arb's limit on the length of series was changed meanwhile")
-        return [series[k] for k in range(length)]
+        return frame.variable(self.anchor, self.direction)
 
     @cached_property
     def logs(self) -> tuple[Any, Any]:
@@ -152,16 +155,27 @@ class Stretch:
     def ball(self) -> Any:
         return self.logs[0].union(self.logs[1])
 
-    def model(self, function: Function, order: int) -> TaylorModel:
-        """A model of this order, or of order 0 if the function has a kink here."""
-        centre, spread = self.ball.mid(), self.coefficients(function, self.ball, order + 1)
-        if not all(coefficient.is_finite() for coefficient in spread):
-            return TaylorModel(arb_poly(spread[:1]), centre, self.ball.rad())
-        polynomial = arb_poly([*self.coefficients(function, centre, order), spread[order]])
-        model = TaylorModel(polynomial, centre, self.ball.rad())
-        if model.values().rad() > 64 * spread[0].rad():
-            return TaylorModel(arb_poly(spread[:1]), centre, self.ball.rad())
-        return model
+    def model(self, combine: Callable[..., Any], functions: Sequence[Function], order: int) -> TaylorModel:
+        """A model of `combine` of the functions: of this order, or of order 0 where that is sharper.
+
+        Each function is first made a model of its own, since the large terms of a log-density cancel in its
+        polynomial but not on a ball.
+        """
+        centre, radius = self.ball.mid(), self.ball.rad()
+        here, around = Frame(centre, order), Frame(self.ball, order + 1)
+        points, spreads = ([f(self.variable(frame), frame) for f in functions] for frame in (here, around))
+        for k, (point, spread) in enumerate(zip(points, spreads, strict=True)):
+            rough = around.coefficients(spread)
+            sharp = arb_poly([*here.coefficients(point), rough[-1]])(arb_poly([arb(0, radius), 1]))
+            if _all_finite(rough) and sharp[0].rad() < rough[0].rad():
+                best = (min(sharp[j], rough[j], key=arb.rad) for j in range(order + 1))
+                spreads[k] = around.function(ZERO, 0, around.series(*best))
+        spread = around.coefficients(combine(*spreads))
+        if _all_finite(spread):
+            model = TaylorModel(arb_poly([*here.coefficients(combine(*points)), spread[-1]]), centre, radius)
+            if model.values().rad() <= 64 * spread[0].rad():
+                return model
+        return TaylorModel(arb_poly(spread[:1]), centre, radius)
 
     def endless_frame(self) -> EndlessFrame | None:
         """A frame that covers a stretch to its anchor or to infinity, once that is far enough along."""
@@ -169,6 +183,10 @@ class Stretch:
         if near.is_zero() and far < 0.25:
             return EndlessFrame(far.log())
         return EndlessFrame(near.log()) if near > 4 and not far.is_finite() else None
+
+
+def _all_finite(balls: Sequence[Any]) -> bool:
+    return all(ball.is_finite() for ball in balls)
 
 
 def cut_line(edges: Iterable[Place], humps: Sequence[Hump]) -> list[Stretch]:
