@@ -161,7 +161,9 @@ class Numeric(Arithmetic):
         value, log2_error = self.floats(log), self.log2_error(log)
         if every(sure := log2_error < -4):
             return value
-        return np.where(sure | (self.sign_or_overflow(log) < 0), value, np.nan)[()]
+        highest = value + np.exp2(log2_error)
+        overflowed = np.where(sure | (self.sign_or_overflow(log) < 0), value, np.nan)
+        return np.where(np.isfinite(highest), highest, overflowed)[()]
 
     def good_bits(self, x: Number) -> Plain:
         """How many leading bits stand; −∞ where the number is zero or unknown."""

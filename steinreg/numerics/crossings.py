@@ -61,7 +61,7 @@ def _by_listing(
     if cell.span.count > min(limit, 300):
 
         def weight(points: Points) -> object:
-            log = np.fmax(switch.log2_weight(points) * math.log(2), -1e300)
+            log = np.maximum(switch.log2_weight(points) * math.log(2), -1e300)
             return points.m.exp(points.m.array(log))
 
         span, doubt = weighty_run(weight, cell, m, depth, dominated=True)

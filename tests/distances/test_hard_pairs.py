@@ -29,6 +29,7 @@ CASES = [
     ("geometric(1e-9)", "geometric(2e-9)", "kl", mp.log(A / B) + (1 / A - 1) * mp.log((1 - A) / (1 - B))),
     ("geometric(1e-9)", "geometric(2e-9)", "wasserstein", 1 / A - 1 / B),
     ("poisson(1e9)", "poisson(1e9 + 1)", "kl", 1 - 10**9 * mp.log1p(A)),
+    ("poisson(1e40)", "poisson(1e40 + 1)", "tv", 1 / mp.sqrt(2 * mp.pi * 10**40)),
     ("mixture([bernoulli(0), exponential], weights=[3, 7])", "exponential", "tv", mp.mpf("0.3")),
     (
         "mixture([poisson(2), normal])",
