@@ -33,6 +33,11 @@ metrics = click.option(
     help="A metric; repeat it for several.",
 )
 certify = click.option("--certify", is_flag=True, help="Prove an interval that contains the distance.")
+data = click.option(
+    "--data", metavar="FILE", help="A file of observations, or the numbers themselves: 3,5,7."
+)
+column = click.option("--column", metavar="NAME", help="The column that holds them.")
+weights = click.option("--weights", metavar="NAME", help="A column that says how often each occurs.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, with numbers as decimal strings.")
 every_bound = click.option(
     "--all", "every_bound", is_flag=True, help="Show every bound, not just the best few."

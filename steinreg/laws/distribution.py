@@ -225,3 +225,9 @@ def distribution(
         else parse(spec, chosen)
     )
     return _members(family, arrays, chosen)
+
+
+def distributions(p: object, q: object, registry: Registry | None) -> list[Distribution]:
+    """Two at once. A spec is read with the plugins of the distribution that it is paired with."""
+    registry = registry or getattr(p, "registry", None) or getattr(q, "registry", None)
+    return [distribution(spec, registry=registry) for spec in (p, q)]

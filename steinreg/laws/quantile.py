@@ -13,7 +13,7 @@ from steinreg.arithmetic.numeric import Floats, Numeric
 from steinreg.core.errors import ComputationError, Unresolved
 from steinreg.core.expression import Exact, is_infinite
 from steinreg.core.family import Number
-from steinreg.core.support import Span
+from steinreg.core.support import Span, ratio
 from steinreg.laws.finite_law import FiniteLaw
 from steinreg.laws.law import Law, cell_for
 from steinreg.numerics.accuracy import FLOATS, Computation, OwnDigits, sign_of, working
@@ -46,7 +46,8 @@ def quantile(law: Law, level: Exact, own_digits: OwnDigits) -> Exact | Computati
     for run in support.runs:
         if (inner := run.clipped(low, high)) is not None and not run.is_atom:
             first = _first_reaching(inner, law.centre, lambda x: side(x) >= 0)
-            low, high = max(low, min(first, inner.high + run.step) - run.step), min(high, first)
+            short = min(first, inner.high + run.step) - run.step
+            low, high = short if short >= inner.low else low, min(high, first)
     if not is_infinite(high) and (not support.covers(Span(low, high)) or side(high, before=True) <= 0):
         return high
     charts = cell_for(Span(low, high), [law]).charts
@@ -112,7 +113,7 @@ def _first_reaching(run: Span, near: Exact, reaches: Callable[[Exact], bool]) ->
     else:
         raise ComputationError("The quantile lies beyond the range of numbers.")
     while above - below > run.step:
-        middle = below + run.step * (int((above - below) // run.step) // 2)
+        middle = below + run.step * (math.floor(ratio(above - below, run.step)) // 2)
         below, above = (below, middle) if reaches(middle) else (middle, above)
     return above
 

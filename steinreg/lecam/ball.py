@@ -20,7 +20,7 @@ from steinreg.core.parameters import NON_NEGATIVE
 from steinreg.core.registry import Registry
 from steinreg.core.value import Value
 from steinreg.distances.pair import Pair
-from steinreg.laws.distribution import Distribution, distribution
+from steinreg.laws.distribution import Distribution, distributions
 from steinreg.lecam.decision import Decision
 from steinreg.lecam.event import Event, Region
 from steinreg.lecam.hoeffding import checked_level, checked_size, decayed, never, size_for_decay
@@ -45,9 +45,8 @@ def lecam_test(
 
     The radius defaults to half the distance between the two. `.simple` is the test against `alternative` alone.
     """
-    registry = registry or getattr(null, "registry", None) or getattr(alternative, "registry", None)
     exact_radius = None if radius is None else checked(radius, NON_NEGATIVE, "The radius")
-    first, second = (distribution(spec, registry=registry) for spec in (null, alternative))
+    first, second = distributions(null, alternative, registry)
     return LeCamTest(first, second, exact_radius, checked_digits(digits))
 
 

@@ -10,6 +10,8 @@ from steinreg.lecam.hoeffding import checked_level
 from steinreg.plots.figure import BLUE, GREEN, GREY, INK, RED, Destination, Plot, figure
 
 _SIZES_SHOWN = 240
+_TOO_FINE_TO_SEE = 10**6
+"""From this size on the zigzag does not show, and each error is slow to find."""
 
 
 def plot_errors(
@@ -21,7 +23,8 @@ def plot_errors(
     levels = dict.fromkeys(checked_level(given) for given in (level, type_ii) if given is not None)
     rates, enough = [float(rate) for rate in levels], test.sample_size(level, type_ii)
     last = test.hoeffding_sample_size(min(levels)) * 6 // 5
-    sizes = sorted({1 + last * i // _SIZES_SHOWN for i in range(_SIZES_SHOWN)})
+    count = _SIZES_SHOWN if last < _TOO_FINE_TO_SEE else _SIZES_SHOWN // 8
+    sizes = sorted({1 + last * i // (count - 1) for i in range(count)})
     rough = test.with_digits(3)
     first, second = np.array([rough.errors(n) for n in sizes], float).T
     with figure(path, panel=(7.0, 4.0)) as (plot, [panel]):

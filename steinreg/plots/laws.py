@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from steinreg.core.errors import shorten
+from steinreg.core.errors import SteinregError, shorten
 from steinreg.core.exact import to_exact
 from steinreg.core.limits import DEFAULT_DIGITS
 from steinreg.core.registry import Registry
@@ -16,7 +16,7 @@ from steinreg.core.value import Value
 from steinreg.distances.metrics import settled_distance
 from steinreg.distances.pair import Pair
 from steinreg.laws.atoms import Scattered
-from steinreg.laws.distribution import Distribution, distribution
+from steinreg.laws.distribution import Distribution, distributions
 from steinreg.laws.pointwise import at_points
 from steinreg.lecam.event import Event
 from steinreg.plots.bounds import draw_bounds
@@ -33,10 +33,17 @@ def plot_laws(
     registry: Registry | None = None,
 ) -> Plot:
     """The two densities and the difference of the CDFs. Results of `compare` are drawn beside them."""
-    registry = registry or getattr(p, "registry", None) or getattr(q, "registry", None)
-    laws = [distribution(spec, registry=registry) for spec in (p, q)]
-    pair, window = Pair(laws[0].law, laws[1].law), Window(laws)
+    laws = distributions(p, q, registry)
     results = [comparisons] if isinstance(comparisons, Comparison) else list(comparisons)
+    try:
+        pair, window = Pair(laws[0].law, laws[1].law), Window(laws)
+    except SteinregError:
+        if not results or any(law.free_parameters for law in laws):
+            raise
+        # A sum that is out of reach, or a vector, has bounds but no curve.
+        with figure(path) as (plot, [panel]):
+            draw_bounds(panel, results)
+        return plot
     mosaic = ";".join(row * 3 + "CC" * bool(results) for row in "AAB")
     with figure(path, mosaic=mosaic, panel=(9.4 if results else 6.4, 4.4)) as (plot, panels):
         top, bottom = (panel for panel in panels if panel.get_label() != "C")

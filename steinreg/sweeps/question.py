@@ -15,7 +15,7 @@ from steinreg.core.family import Family
 from steinreg.core.parameters import Constraint, ListOf, parameters_of
 from steinreg.core.registry import Registry
 from steinreg.core.results import Comparison
-from steinreg.laws.distribution import Distribution, distribution
+from steinreg.laws.distribution import Distribution, distributions
 
 _ARBITRARY_INTEGER = 1009
 
@@ -28,8 +28,7 @@ class Question:
 
     @classmethod
     def about(cls, p: object, q: object, registry: Registry | None) -> Question:
-        registry = registry or getattr(p, "registry", None) or getattr(q, "registry", None)
-        first, second = (distribution(spec, registry=registry) for spec in (p, q))
+        first, second = distributions(p, q, registry)
         question = cls(first.family, second.family, first.registry)
         if not question.free:
             raise InputError(

@@ -56,6 +56,12 @@ def test_bounds_are_labelled_outwards():
     assert float(labels[2].removeprefix("≤")) >= result.upper
 
 
+def test_a_law_out_of_reach_leaves_the_bounds():
+    laws = "sum_of(uniform(-1, 1), n=2000)", "normal(0, sqrt(2000/3))"
+    [panel] = sr.plot_laws(*laws, comparisons=[sr.compare(*laws)]).axes
+    assert panel.lines[0].get_xdata() == pytest.approx([0.01])
+
+
 def test_scores_and_kernels():
     scores, kernels = sr.plot_stein("student_t(5)", "cauchy").axes
     x, score = scores.lines[0].get_data()
@@ -94,6 +100,7 @@ def test_errors_against_n():
     [
         ["compare", "poisson(3)", "poisson(4)", "--metric", "kl", "--json"],
         ["sweep", "normal", "normal(m, 1)", "m=1,2", "--no-bounds"],
+        ["show", "beta(2, 3)"],
         ["test", "normal", "normal(3, 1)"],
     ],
     ids=lambda arguments: arguments[0],

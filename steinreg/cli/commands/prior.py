@@ -14,9 +14,9 @@ from steinreg.render.impact import concentration_table, impact_table, posteriors
 
 @click.command()
 @click.argument("model")
-@click.option("--data", metavar="FILE", help="A file of observations, or the numbers themselves: 3,5,7.")
-@click.option("--column", metavar="NAME", help="The column that holds them.")
-@click.option("--weights", metavar="NAME", help="A column that says how often each occurs.")
+@options.data
+@options.column
+@options.weights
 @click.option(
     "--prior",
     "priors",

@@ -36,7 +36,8 @@ def _without_formulas(given: sr.Distribution) -> dict[str, Any]:
 @click.option("--setting", help="The Stein operators that the formulas refer to.")
 @click.option("--latex", is_flag=True, help="Write the formulas in LaTeX.")
 @options.as_json
-def command(spec: str, setting: str | None, latex: bool, as_json: bool) -> None:
+@options.plot
+def command(spec: str, setting: str | None, latex: bool, as_json: bool, plot: str | None) -> None:
     """The parameters, support, density, score, kernel and standard operator of SPEC, such as 'beta(a, b)'."""
     from steinreg.symbolic.interface import NEEDS_SYMPY, has_sympy
 
@@ -52,3 +53,5 @@ def command(spec: str, setting: str | None, latex: bool, as_json: bool) -> None:
         print_json(shown)
     else:
         print_tables(shown_table(shown))
+    if plot:
+        sr.plot_stein(given, path=plot, setting=setting)

@@ -17,9 +17,9 @@ from steinreg.render.lecam import design_table, report_tables
 @click.option(
     "--n", "sizes", multiple=True, metavar="N", help="Give the errors at this sample size; repeatable."
 )
-@click.option("--data", metavar="FILE", help="A file of observations, or the numbers themselves: 3,5,7.")
-@click.option("--column", metavar="NAME", help="The column that holds them.")
-@click.option("--weights", metavar="NAME", help="A column that says how often each occurs.")
+@options.data
+@options.column
+@options.weights
 @options.digits
 @options.as_json
 @options.plot
