@@ -11,6 +11,7 @@ from steinreg.bounds.evaluate import Target, evaluate_bounds
 from steinreg.bounds.stein_pair import SteinPair
 from steinreg.broadcasting import broadcast_distance
 from steinreg.core.errors import ComputationError, InputError
+from steinreg.core.family import dimension_of
 from steinreg.core.limits import DEFAULT_DIGITS, checked_digits
 from steinreg.core.registry import Registry
 from steinreg.core.results import Comparison, checked_metric
@@ -82,12 +83,24 @@ def compare_each(
     if (p.free_parameters or q.free_parameters) and not certify:
         yield from resolve_name("steinreg.symbolic.interface:formula_comparisons")(p, q, metrics, digits)
         return
-    pair = _pair(p, q, registry)
+    yield from compare_pair(_pair(p, q, registry), metrics, digits, certify, setting, methods)
+
+
+def compare_pair(
+    pair: Any,
+    metrics: Iterable[str],
+    digits: int,
+    certify: bool = False,
+    setting: str | None = None,
+    methods: Container[str] | None = None,
+) -> Iterator[Comparison]:
+    """The same for a `Pair` of laws on the line, or a pair of vectors."""
     plugins = pair.p.registry
     chosen = None if setting is None else plugins.setting(setting)
-    targeted: dict[Target, SteinPair] = {
-        "p": SteinPair(pair, pair.p, chosen),
-        "q": SteinPair(pair, pair.q, chosen),
+    sides: dict[Target, Any] = {"p": pair.p, "q": pair.q}
+    targeted = {
+        side: SteinPair(pair, law, chosen) if isinstance(pair, Pair) else pair.with_target(law)
+        for side, law in sides.items()
     }
     tried = [method for name, method in plugins.bounds.items() if methods is None or name in methods]
     for metric in metrics:
@@ -99,9 +112,13 @@ def compare_each(
         yield Comparison(str(pair.p.family), str(pair.q.family), metric, digits, true, bounds, reason)
 
 
-def _true_distance(pair: Pair, metric: str, digits: int, certify: bool) -> Value:
+def _true_distance(pair: Any, metric: str, digits: int, certify: bool) -> Value:
     if not certify:
-        return settled_distance(pair, metric, digits)
+        return (
+            settled_distance(pair, metric, digits) if isinstance(pair, Pair) else pair.settled(metric, digits)
+        )
+    if not isinstance(pair, Pair):
+        raise InputError("certify needs two laws on the line, not vectors.")
     if find_spec("flint") is None:
         raise InputError("Proofs need python-flint: pip install 'steinreg[certify]'.")
     from steinreg.proofs.certify import certified_distance
@@ -114,6 +131,10 @@ def _registry_for(p: object, q: object, registry: Registry | None) -> Registry |
     return registry or getattr(p, "registry", None) or getattr(q, "registry", None)
 
 
-def _pair(p: object, q: object, registry: Registry | None) -> Pair:
+def _pair(p: object, q: object, registry: Registry | None) -> Any:
     registry = _registry_for(p, q, registry)
-    return Pair(distribution(p, registry=registry).law, distribution(q, registry=registry).law)
+    first, second = distribution(p, registry=registry), distribution(q, registry=registry)
+    widest: Any = max(first.family, second.family, key=dimension_of)
+    if dimension_of(widest) > 1:
+        return widest.paired(first.family, second.family, first.registry)
+    return Pair(first.law, second.law)

@@ -12,7 +12,7 @@ from steinreg.bounds.budget import allowance, check_time
 from steinreg.bounds.stein_pair import SteinPair
 from steinreg.core.errors import ComputationError, NotApplicable, shorten
 from steinreg.core.family import Number
-from steinreg.core.results import Bound, BoundMethod
+from steinreg.core.results import Bound, BoundMethod, of_vectors
 from steinreg.core.value import ZERO, Value
 from steinreg.numerics.accuracy import settle
 
@@ -29,7 +29,7 @@ def evaluate_bounds(
         for method in methods
         if metric in method.metrics
         for target in (targets if method.targeted else targets[:1])
-        if method.concerns is None or method.concerns(pairs[target])
+        if method.is_listed(pairs[target])
     )
 
 
@@ -51,7 +51,7 @@ def _value(method: BoundMethod, pair: SteinPair, metric: str, digits: int) -> Va
         return ZERO
     upper = method.side == "upper"
     # A method made for one kind of pair takes it as it is, and its cost follows the size of the input.
-    general = method.concerns is None
+    general = method.concerns is None and not of_vectors(pair)
     if method.targeted and general and (pair.target.censored or pair.other.censored):
         raise NotApplicable("the far tails of the sum are not tabulated")
     fitted, unit = pair.rescaled if method.targeted and general else (pair, 1)

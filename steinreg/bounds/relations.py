@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def mean_difference(pair: SteinPair, metric: str, m: Numeric) -> Number:
     if not (pair.target.has_moment(1) and pair.other.has_moment(1)):
         raise NotApplicable("a mean is not finite")
-    return abs(pair.target.mean(m) - pair.other.mean(m))
+    return abs(pair.mean_gap(m))
 
 
 def tv_from_kolmogorov(pair: SteinPair, metric: str, m: Numeric) -> Number:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from steinreg.builtin import bounds, families, sum_bounds
+from steinreg.builtin import bounds, families, sum_bounds, vector_bounds
 from steinreg.core.family import Family, Formula, families_in
 from steinreg.core.hookspecs import hookimpl
 from steinreg.core.results import BoundMethod
@@ -17,7 +17,7 @@ def steinreg_families() -> list[type[Family]]:
 
 @hookimpl
 def steinreg_bounds() -> list[BoundMethod]:
-    return [*bounds.METHODS, *sum_bounds.METHODS]
+    return [*bounds.METHODS, *sum_bounds.METHODS, *vector_bounds.METHODS]
 
 
 @hookimpl(trylast=True)

@@ -9,17 +9,20 @@ from steinreg.core.results import BoundMethod, Side
 _CDF_METRICS = ("tv", "kolmogorov", "wasserstein")
 
 
-def _deferred(name: str) -> Callable[..., Any]:
-    """A function of `steinreg.bounds`, imported at its first call so that listing needs no numerics."""
-    return lambda *arguments: resolve_name(f"steinreg.bounds.{name}")(*arguments)
+def deferred(name: str, package: str = "bounds") -> Callable[..., Any]:
+    """A function of one of our packages, imported at its first call so that listing needs no numerics."""
+    return lambda *arguments: resolve_name(f"steinreg.{package}.{name}")(*arguments)
 
 
 def _stein(name: str, metrics: tuple[str, ...], function: str, summary: str) -> BoundMethod:
-    return BoundMethod(name, metrics, _deferred(function), summary)
+    return BoundMethod(name, metrics, deferred(function), summary)
 
 
-def _relation(name: str, metric: str, side: Side, function: str, summary: str) -> BoundMethod:
-    return BoundMethod(name, (metric,), _deferred(f"relations:{function}"), summary, side, targeted=False)
+def _relation(
+    name: str, metric: str, side: Side, function: str, summary: str, vectors: bool = False
+) -> BoundMethod:
+    compute = deferred(f"relations:{function}")
+    return BoundMethod(name, (metric,), compute, summary, side, targeted=False, vectors=vectors)
 
 
 METHODS = [
@@ -44,11 +47,18 @@ METHODS = [
     _stein(
         "poincare", ("hellinger", "kl"), "poincare:poincare_bound", "from the target's Poincaré inequality"
     ),
-    _relation("le-cam", "tv", "upper", "tv_by_le_cam", "hellinger·√(2 − hellinger²)"),
+    _relation("le-cam", "tv", "upper", "tv_by_le_cam", "hellinger·√(2 − hellinger²)", vectors=True),
     _relation("root-tv", "hellinger", "upper", "hellinger_by_root_tv", "√tv"),
     _relation("from-kolmogorov", "tv", "lower", "tv_from_kolmogorov", "the Kolmogorov distance"),
-    _relation("from-hellinger", "tv", "lower", "tv_from_hellinger", "hellinger²"),
+    _relation("from-hellinger", "tv", "lower", "tv_from_hellinger", "hellinger²", vectors=True),
     _relation("from-tv", "hellinger", "lower", "hellinger_from_tv", "√(1 − √(1 − tv²))"),
-    _relation("mean-difference", "wasserstein", "lower", "mean_difference", "the distance between the means"),
+    _relation(
+        "mean-difference",
+        "wasserstein",
+        "lower",
+        "mean_difference",
+        "the distance between the means",
+        vectors=True,
+    ),
     _relation("pinsker", "kl", "lower", "pinsker", "2·tv²"),
 ]

@@ -1,15 +1,13 @@
 """The bound methods for sums. Each is listed only beside the kind of pair that it is made for."""
 
-from collections.abc import Callable
-from pkgutil import resolve_name
+from functools import partial
 from typing import Any
 
+from steinreg.builtin.bounds import deferred
 from steinreg.core.results import BoundMethod, Side
 from steinreg.core.summands import summands_of
 
-
-def _deferred(name: str) -> Callable[..., Any]:
-    return lambda *arguments: resolve_name(f"steinreg.sums.{name}")(*arguments)
+_deferred = partial(deferred, package="sums")
 
 
 def _sum_and_normal(pair: Any) -> bool:

@@ -19,6 +19,7 @@ from steinreg.calculus.terms import ONE, Term
 from steinreg.core.errors import InputError, NotApplicable, shorten
 from steinreg.core.exact import to_exact
 from steinreg.core.expression import Exact, free_names, is_infinite, needs_value, rational, substitute
+from steinreg.core.family import dimension_of
 from steinreg.core.limits import DEFAULT_DIGITS, MAX_ROWS, checked_digits
 from steinreg.core.registry import Registry
 from steinreg.core.setting import Setting
@@ -197,11 +198,15 @@ class SteinCalculus:
         return factors.COperatorBound(self._operators, operators_of(self._law(other), self.setting), metric)
 
 
-def stein(
-    target: object, setting: str | Setting | None = None, *, registry: Registry | None = None
-) -> SteinCalculus:
+def stein(target: object, setting: str | Setting | None = None, *, registry: Registry | None = None) -> Any:
     """The Stein operators of a distribution, by default in the standard setting for its kind of support."""
-    return SteinCalculus(distribution(target, registry=registry), setting)
+    found = distribution(target, registry=registry)
+    family: Any = found.family
+    return (
+        family.calculus(setting, found.registry)
+        if dimension_of(family) > 1
+        else SteinCalculus(found, setting)
+    )
 
 
 def _or_kernel(f: object, operators: TermOperators) -> Term:

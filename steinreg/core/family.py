@@ -135,6 +135,11 @@ class Family:
         return f"{self.name}({', '.join(_spell_argument(*pair) for pair in given if pair[1] is not None)})"
 
 
+def dimension_of(family: Any) -> int:
+    """A family of vectors has a `dimension`, and makes the pair for `compare` with its method `paired`."""
+    return family.dimension if hasattr(family, "paired") else 1
+
+
 def mean_and_deviation(family: Any, m: Arithmetic) -> tuple[Number, Number]:
     """A `bulk` for families with one hump and light tails: write `bulk = mean_and_deviation`."""
     return family.mean(m), m.sqrt(family.variance(m))

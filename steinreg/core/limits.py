@@ -10,6 +10,8 @@ MAX_SPEC_BYTES = 2**20
 MAX_NESTING = 32
 MAX_EXPONENT = 10_000
 MAX_ROWS = 10**7
+MAX_COORDINATES = 10**6
+MAX_CORRELATED = 300
 
 
 def checked_digits(digits: object) -> int:

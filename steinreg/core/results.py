@@ -9,6 +9,7 @@ import attrs
 
 from steinreg.core.display import html_from
 from steinreg.core.errors import unknown
+from steinreg.core.estimate import estimate_fields
 from steinreg.core.family import Number
 from steinreg.core.value import INFINITY, ONE, ZERO, Value
 
@@ -40,6 +41,15 @@ class BoundMethod:
     targeted: bool = True
     concerns: Callable[[Any], bool] | None = None
     """For a method made for one kind of pair, such as a sum and a normal law: other pairs do not list it."""
+    vectors: bool = False
+    """Whether a method for all pairs holds for vectors too."""
+
+    def is_listed(self, pair: Any) -> bool:
+        return self.concerns(pair) if self.concerns else self.vectors or not of_vectors(pair)
+
+
+def of_vectors(pair: Any) -> bool:
+    return hasattr(pair.target, "dimension")
 
 
 @attrs.frozen
@@ -53,7 +63,11 @@ class Bound:
     reason: str | None = None
 
     def as_dict(self) -> dict[str, Any]:
-        return {**attrs.asdict(self, recurse=False), "value": _text(self.value)}
+        return {
+            **attrs.asdict(self, recurse=False),
+            "value": _text(self.value),
+            **estimate_fields(self.value),
+        }
 
 
 @attrs.frozen

@@ -126,9 +126,9 @@ class Pair:
         """Whether the two are one law: their densities agree at a precision far beyond the parameters' digits."""
         if self.p.family == self.q.family:
             return True
-        if self.finite and self.finite.same is not None:
-            return self.finite.same
         try:
+            if self.finite and self.finite.same is not None:
+                return self.finite.same
             return self._densities_agree()
         except OutOfReach:
             return False

@@ -35,6 +35,10 @@ class MixtureLaw(Law):
     def smooth(self) -> bool:
         return all(law.smooth for _, law in self.parts)
 
+    @property
+    def censored(self) -> bool:
+        return any(law.censored for _, law in self.parts)
+
     @once_per_arithmetic
     def _weights(self, m: Numeric) -> list[Number]:
         return [m.number(weight) for weight, _ in self.parts]

@@ -107,7 +107,11 @@ def _at_point(law: Law, f: Integrand, x: Exact, digits: int, at_infinity: Limits
         exact = m.log2_error(value) == -math.inf
         return 1 if exact and m.floats(value) == 1 else value
 
-    return settle(compute, digits, lambda: max(law.own_digits(), own_digits(x), f_digits))
+    def subtlety() -> int:
+        return max(law.own_digits(), own_digits(x), f_digits)
+
+    # A mass that is known only to be tiny must not pass for 0.
+    return settle(compute, digits, subtlety, is_zero=(lambda: False) if law.censored else None)
 
 
 def in_floats(law: Law, f: Integrand, x: Floats, digits: int) -> Floats:

@@ -44,7 +44,7 @@ def proved_range(value: Value) -> str:
 
 def _row(bound: Bound, distance: Value | None) -> Row:
     return Row(
-        (bound.side, bound.method, bound.target or "", str(bound.value), _tightness(bound.value, distance))
+        (bound.side, bound.method, bound.target or "", repr(bound.value), _tightness(bound.value, distance))
     )
 
 
