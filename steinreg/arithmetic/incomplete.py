@@ -7,7 +7,7 @@ smaller tail, in fixed-point integers. Both functions are a prefactor times that
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count, islice
 
 from mpmath import libmp
@@ -31,7 +31,7 @@ def gamma_tail(a: Ball, x: Ball, upper: bool) -> Ball:
     if not a.decided or a.raw[0] or a.mag > 8 * a.bits:
         return ball.unknown(x.bits)
     if not x.decided or x.raw[0]:
-        return Ball(fzero, 0, x.bits)
+        return _next_to_zero(lambda most: gamma_tail(a, most, False), x, upper)
     found = _gamma(a.raw, x.raw, x.bits)
     return _finish(found, upper, x, a.error - a.mag)
 
@@ -45,9 +45,18 @@ def beta_lower(a: Ball, b: Ball, x: Ball, y: Ball) -> Ball:
     if x.raw == fzero and x.error == EXACT:
         return exactly(int(upper), x.bits)
     if not x.decided or x.raw[0]:
-        return Ball(fzero, 0, x.bits)
+        return _next_to_zero(lambda most: beta_lower(a, b, most, 1 - most), x, upper)
     found = _beta(a.raw, b.raw, x.raw, x.bits)
     return _finish(found, upper, x, max(a.error - a.mag, b.error - b.mag))
+
+
+def _next_to_zero(lower_tail: Callable[[Ball], Ball], x: Ball, upper: bool) -> Ball:
+    """A tail at a point that cannot be told from 0. The lower one is at most its value at the point's far end."""
+    reach = _size(x) + ball.GUARD + 2
+    if x.decided or not -math.inf < reach < -2:
+        return Ball(fzero, 0, x.bits)
+    lower = Ball(fzero, _size(lower_tail(sharp(libmp.mpf_shift(fone, int(reach)), x.bits))), x.bits)
+    return 1 - lower if upper else lower
 
 
 def _finish(found: Tail, upper: bool, x: Ball, shape_error: Exponent) -> Ball:

@@ -76,3 +76,7 @@ def test_moments_that_do_not_exist():
     assert str(sr.distribution("pareto(1)").mean()) == str(sr.distribution("t(2)").variance()) == "inf"
     with pytest.raises(sr.ComputationError, match="no mean"):
         sr.distribution("cauchy").mean()
+
+
+def test_a_tail_at_a_point_that_cannot_be_told_from_the_centre():
+    assert_digits(sr.distribution("student_t(3.5, loc=sqrt(2))").cdf("2/sqrt(2)", 30), 0.5, 30)
