@@ -57,4 +57,4 @@ class _Wrapped:
     _BINARY = operator.add, operator.sub, operator.mul, operator.truediv, operator.pow
     __add__, __sub__, __mul__, __truediv__, __pow__ = map(_operation, _BINARY)
     __radd__, __rsub__, __rmul__, __rtruediv__, __rpow__ = (_operation(f, reflected=True) for f in _BINARY)
-    __neg__, __abs__ = map(_operation, (operator.neg, operator.abs))
+    __neg__, __abs__ = _operation(operator.neg), _operation(operator.abs)

@@ -13,6 +13,7 @@ from steinreg.conformance.findings import Finding, failure_of
 from steinreg.conformance.members import members_of
 from steinreg.conformance.settings import SettingChecks
 from steinreg.core.errors import InputError, PluginError
+from steinreg.core.expression import needs_value
 from steinreg.core.family import Family
 from steinreg.core.plugin import Plugin
 from steinreg.core.registry import Registry, default_registry
@@ -70,10 +71,13 @@ def _items(subject: Any, registry: Registry) -> list[Any]:
 
 
 def _named(name: str, registry: Registry) -> list[Any]:
+    if "(" in name:
+        member = parse(name, registry)
+        if free := member.free_parameters():
+            raise needs_value(free)
+        return [member]
     found: list[Any] = [kind[name] for kind in (registry.settings, registry.bounds) if name in kind]
     found += [item for plugin in registry.plugins if plugin.name == name for item in _contents(plugin)]
-    if "(" in name:
-        return [parse(name, registry)]
     with suppress(*([InputError] if found else [])):
         if (family := registry.family(name)) not in found:
             found.insert(0, family)
@@ -91,11 +95,10 @@ def _findings(item: Any, registry: Registry) -> Iterator[Finding]:
         yield from _run(item.name, f"the bound {item.name}", partial(_bound_checks, item, registry))
     elif isinstance(item, Family):
         yield from _of_member(item, registry, with_bounds=True)
-    elif isinstance(item, type):
+    elif isinstance(item, type) and issubclass(item, Family):
         members: list[Family] = []
-        yield Finding(
-            item.name, item.name, "examples", failure_of(lambda: members.extend(members_of(item, registry)))
-        )
+        failure = failure_of(lambda: members.extend(members_of(item, registry)))
+        yield Finding(item.name, item.name, "examples", failure)
         for member in members:
             yield from _of_member(member, registry, with_bounds=member is members[0])
 

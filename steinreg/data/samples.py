@@ -15,7 +15,8 @@ _REFERENCE = re.compile(r"@((?:[A-Za-z]:[\\/])?[^:]+)(?::([^:]*))?(?::(.*))?", r
 
 def empirical(values: object, weights: object = None, *, registry: Registry | None = None) -> Distribution:
     """The distribution that gives each value its share of the weights, which default to equal."""
-    return distribution("finite", values=values, weights=weights, registry=registry)
+    found: Distribution = distribution("finite", values=values, weights=weights, registry=registry)
+    return found
 
 
 def empirical_from_file(reference: str) -> Distribution:

@@ -139,10 +139,10 @@ class DataTable:
     def _refuse_summary_row(self) -> None:
         last = self._body[-_CHUNK // 64 :].rstrip("\n\t ;,|").rpartition("\n")[2]
         for _, cells in rows_of([last], self._layout.delimiter):
-            if label := next(filter(_SUMMARY.fullmatch, cells), None):
-                if not any(label in cells for _, cells in self._layout.data[:-1]):
-                    line = self._skipped + self._body.count("\n", 0, self._body.rindex(last)) + 1
-                    raise self._fault(line, f"{label!r} marks a summary, not an observation. Delete the row")
+            label = next(filter(_SUMMARY.fullmatch, cells), None)
+            if label and not any(label in earlier for _, earlier in self._layout.data[:-1]):
+                line = self._skipped + self._body.count("\n", 0, self._body.rindex(last)) + 1
+                raise self._fault(line, f"{label!r} marks a summary, not an observation. Delete the row")
 
     def _read_plain(self, index: int) -> Floats | None:
         """The column by NumPy's parser, which is many times faster; None if anything needs a closer look."""
