@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import attrs
 import numpy as np
@@ -17,7 +18,7 @@ _DIRECT_PRODUCTS = 600
 _DIRECT_BYTES = 6000
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, slots=False)
 class Table:
     """The masses at `start`, `start` + 1, … in units of 2^−depth, as Python ints that are rounded down.
 
@@ -29,6 +30,20 @@ class Table:
     depth: int
     lost: int
 
+    @cached_property
+    def below(self) -> Plain:
+        """Like the next two, it starts one point before the table and ends one after."""
+        return _running_sum(self.masses)
+
+    @cached_property
+    def above(self) -> Plain:
+        return self.below[-1] - self.below
+
+    @cached_property
+    def balance(self) -> Plain:
+        moments = _running_sum(self.masses * np.arange(len(self.masses)))
+        return self.below * moments[-1] // self.below[-1] - moments
+
     def __add__(self, other: Table) -> Table:
         """The table of the sum of two independent terms."""
         masses = _convolve(self.masses, other.masses, self.depth) >> self.depth
@@ -36,6 +51,10 @@ class Table:
         check_size(last - first, self.depth)
         lost = self.lost + other.lost + len(masses)
         return Table(self.start + other.start + first, masses[first : last + 1], self.depth, lost)
+
+
+def _running_sum(terms: Plain) -> Plain:
+    return np.concatenate([[0], terms, [0]]).cumsum()
 
 
 def check_size(points: float, depth: int) -> None:

@@ -48,7 +48,8 @@ class UnknownLaw(Law):
 
     @property
     def landmarks(self) -> Sequence[Landmark]:
-        self.refuse()
+        """Any will do, and with one the supports alone can still settle a distance."""
+        return [Landmark(0, 0.0)]
 
     def log_density(self, points: Points) -> Number:
         self.refuse()
@@ -91,7 +92,10 @@ class SumLaw(UnknownLaw):
 
     @cached_property
     def landmarks(self) -> Sequence[Landmark]:
-        return self._masses.landmarks()
+        try:
+            return self._masses.landmarks()
+        except OutOfReach:
+            return super().landmarks
 
     @once_per_points
     def log_density(self, points: Points) -> Number:
@@ -101,6 +105,12 @@ class SumLaw(UnknownLaw):
                 found = points.between(run.low, run.high, masses.log_at, -math.inf, -math.inf, closed=True)
                 log = m.where(m.floats(found) == -math.inf, log, found)
         return log
+
+    def _tail(self, points: Points, upper: bool) -> Number:
+        return self._masses.running(points, "above" if upper else "below")
+
+    def _balance(self, points: Points) -> Number:
+        return self._masses.running(points, "balance") * points.m.number(self._lattice.step)
 
     def tail_index(self) -> Exact | None:
         indices: list[Exact] = [term.law.tail_index() for term in self.terms.terms]

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from fractions import Fraction
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -93,26 +95,41 @@ class Masses:
                 masses[place - start], error = (top << depth) // bottom, max(error, -good)
         return Table(start, masses, depth, len(atoms) + math.ceil(2 ** (log2_left_out + depth))), error
 
+    def _places(self, points: Points, table: Table) -> tuple[Plain, Plain]:
+        """Each point's index in the table, held at −1 and at its length; and log₂ of the unheld index."""
+        m, size = points.m, len(table.masses)
+        steps = m.reshape(points.minus(self._origin + table.start * self.step) / m.number(self.step), (-1,))
+        index = np.clip(np.nan_to_num(np.rint(m.floats(steps))), -1, size).astype(int)
+        if np.any((index >= 0) & (index < size) & ~(m.log2_error(steps) < -2)):
+            raise Unresolved("a point of a lattice could not be told from its neighbours")
+        return index, m.log2(steps)
+
     def log_at(self, points: Points) -> Number:
         """The log of the mass, at points of the support."""
         m = points.m
         table, log2_relative = self._table(m)
-        steps = m.reshape(points.minus(self._origin + table.start * self.step) / m.number(self.step), (-1,))
-        index = np.rint(m.floats(steps))
-        inside = (index >= 0) & (index < len(table.masses))
-        if np.any(inside & ~(m.log2_error(steps) < -2)):
-            raise Unresolved("a point of a lattice could not be told from its neighbours")
-        units = np.where(inside, table.masses[np.where(inside, index, 0).astype(int)], 0)
-        least = table.lost.bit_length() + 8
+        index, log2_index = self._places(points, table)
+        units, least = np.append(table.masses, 0)[index], table.lost.bit_length() + 8
         # Of a mass below the table's reach only that is known. Its log is given without a good digit, so that
         # whatever depends on more than its smallness asks for a deeper table.
-        log2_ceiling = least - table.depth - 4 * np.maximum(np.where(inside, 0, m.log2(steps)), 0)
+        log2_ceiling = least - table.depth - 4 * np.maximum(log2_index, 0)
         log = m.widen(m.array(log2_ceiling * _LOG_2), np.log2(abs(log2_ceiling)) - 5)
         if np.any(known := units >> least > 0):
-            lengths = _bit_lengths(units[known])
-            found = _log_of_units(units[known], lengths, table.depth, m)
+            mantissas, lengths = _split(units[known], m)
+            found = m.log(mantissas) + m.array((lengths - table.depth).astype(float)) * m.log(2)
             log = m.placed(log, known, m.widen(found, np.logaddexp2(log2_relative, least - 7.0 - lengths)))
         return m.reshape(log, points.shape)
+
+    def running(self, points: Points, column: Literal["below", "above", "balance"]) -> Number:
+        """Pr(X ≤ x), Pr(X > x), or E[mean − X; X ≤ x] in steps, at points of the lattice."""
+        m = points.m
+        table, log2_relative = self._table(m)
+        mantissas, lengths = _split(getattr(table, column)[self._places(points, table)[0] + 1], m)
+        exponents = lengths - table.depth
+        powers = np.exp2(exponents) if m.vectorised else [Fraction(2) ** int(k) for k in exponents]
+        error = np.logaddexp2(log2_relative + exponents, math.log2(table.lost) - table.depth)
+        leverage = math.log2(len(table.masses)) + 8 if column == "balance" else 0
+        return m.reshape(m.widen(mantissas * m.array(powers), error + leverage), points.shape)
 
     def landmarks(self) -> list[Landmark]:
         """The bulk; and if there are several humps, the outermost point at which each height is reached."""
@@ -165,14 +182,13 @@ def _bit_lengths(whole: Plain) -> Plain:
     return np.frompyfunc(int.bit_length, 1, 1)(whole).astype(int)
 
 
-def _log_of_units(units: Plain, lengths: Plain, depth: int, m: Numeric) -> Number:
-    """log(units·2^−depth), with the exponent kept apart since floats could not hold it."""
+def _split(units: Plain, m: Numeric) -> tuple[Number, Plain]:
+    """Ints as numbers below 1, and the powers of two that floats could not hold."""
+    lengths = _bit_lengths(units)
     leading = (units << m.bits + 8) >> lengths.astype(object)
     if m.vectorised:
         high = leading.astype(float)
         mantissas = m.array(high) + m.array((leading - np.frompyfunc(int, 1, 1)(high)).astype(float))
     else:
         mantissas = m.array(leading)
-    return m.log(mantissas / m.number(2 ** (m.bits + 8))) + m.array((lengths - depth).astype(float)) * m.log(
-        2
-    )
+    return mantissas / m.number(2 ** (m.bits + 8)), lengths
