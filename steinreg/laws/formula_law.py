@@ -13,7 +13,7 @@ from steinreg.core.errors import ComputationError, InputError, TooSlow, Unresolv
 from steinreg.core.expression import log_magnitude
 from steinreg.core.family import Family, Formula, Number
 from steinreg.core.registry import Registry
-from steinreg.core.support import Span
+from steinreg.core.support import Span, Support
 from steinreg.laws.cells import spans_of
 from steinreg.laws.landmarks import find_landmarks, landmark_from
 from steinreg.laws.law import Law, once_per_arithmetic
@@ -21,7 +21,7 @@ from steinreg.laws.positivity import infinite_mass
 from steinreg.numerics.accuracy import Divergent, escalate
 from steinreg.numerics.chart import Cell, Landmark
 from steinreg.numerics.integrate import integrate
-from steinreg.numerics.points import Points, once_per_points
+from steinreg.numerics.points import Integrand, Points, once_per_points
 
 
 class FormulaLaw(Law):
@@ -47,13 +47,7 @@ class FormulaLaw(Law):
         return self.evaluate(self._log_density_formula, points)
 
     def _unscaled_log_density(self, points: Points) -> Number:
-        inside = self.log_density_inside
-        spans = [span for span in self.support.spans if _may_hold(span, points.hull)]
-        found = (points.between(s.low, s.high, inside, -math.inf, -math.inf, closed=True) for s in spans)
-        result = next(found, None)
-        for other in found:
-            result = points.m.where(points.m.floats(other) == -math.inf, result, other)
-        return points.full(-math.inf) if result is None else result
+        return on_support(self.support, points, self.log_density_inside)
 
     @once_per_points
     def log_slope(self, points: Points) -> Number:
@@ -134,6 +128,16 @@ class FormulaLaw(Law):
         if hasattr(self.family, "variance"):
             return m.number(self.parameters(m).variance(m))
         return super().variance(m)
+
+
+def on_support(support: Support, points: Points, inside: Integrand) -> Number:
+    """A log-density: `inside` on the support, and −∞ off it."""
+    spans = [span for span in support.spans if _may_hold(span, points.hull)]
+    found = (points.between(s.low, s.high, inside, -math.inf, -math.inf, closed=True) for s in spans)
+    result = next(found, None)
+    for other in found:
+        result = points.m.where(points.m.floats(other) == -math.inf, result, other)
+    return points.full(-math.inf) if result is None else result
 
 
 def _may_hold(span: Span, hull: Span) -> bool:

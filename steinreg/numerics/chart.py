@@ -18,6 +18,7 @@ import attrs
 import numpy as np
 
 from steinreg.arithmetic.numeric import Floats, Numeric, Plain
+from steinreg.core.errors import Unresolved
 from steinreg.core.expression import Exact, is_infinite, log_magnitude, rational
 from steinreg.core.family import Number
 from steinreg.core.support import Span, ordered, plain
@@ -137,6 +138,8 @@ class Chart:
             walked = [y := self.features[0][0]]
             while abs(y) < far and direction * y < end:
                 y += direction * step * min(math.hypot(width, place - y) for place, width in self.features)
+                if y == walked[-1]:
+                    raise Unresolved("a hump lies too far out for a grid")
                 walked.append(y)
             sides.append(walked)
         return np.array(sides[0][:0:-1] + sides[1])
