@@ -277,6 +277,14 @@ def log_gamma(x: Ball) -> Ball:
     return Ball(_log_gamma(x.raw, x.bits), x.error + _gamma_slope(x), x.bits)
 
 
+def log_rising(a: Ball, k: Ball) -> Ball:
+    top = a + k
+    if not (a.decided and top.decided) or a.raw[0] or top.raw[0] or 3 * min(a.mag, top.mag) < a.bits:
+        return log_gamma(top) - log_gamma(a)
+    # The two large terms of Stirling's formula cancel on paper, and its third is below the precision.
+    return (a - 0.5) * log1p(k / a) + (log(top) - 1 - 1 / (12 * a * top)) * k
+
+
 def digamma(x: Ball) -> Ball:
     if x.raw[0] or not x.decided:
         return unknown(x.bits)

@@ -90,6 +90,7 @@ class PreciseArithmetic(Numeric):
     atan = _elementwise(ball.atan)
     sinh = _elementwise(ball.sinh)
     log_gamma = _elementwise(ball.log_gamma)
+    log_rising = _elementwise(ball.log_rising, 2)
     digamma = _elementwise(ball.digamma)
     normal_cdf = _elementwise(ball.normal_cdf)
     times_log = _elementwise(ball.times_log, 2)

@@ -78,7 +78,9 @@ class Survey:
                 continue
             slopes = np.diff(size) / np.diff(y)
             plainly = y[2] > 60 and slopes[0] > 0.01 and slopes[1] > slopes[0] * (1 - 1e-7)
-            if plainly if self.m.vectorised else y[2] > 12:
+            # Where rounding ends the probes early, a tail that falls slowly looks like 1/y.
+            cut_short = slopes[1] < -1e-6 and (self.bound[side][decided[-1] + 1 :] == math.inf).any()
+            if plainly if self.m.vectorised else y[2] > 12 and not cut_short:
                 raise Divergent("The integral is infinite.")
             if y[0] > 60 and abs(slopes).max() < 1e-12:
                 raise LevelTail("a tail does not fall off within reach")
