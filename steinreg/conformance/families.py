@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import pickle
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property, partial
 from itertools import pairwise
 
@@ -12,12 +13,13 @@ from steinreg.arithmetic.numeric import Numeric
 from steinreg.conformance.decimal_floats import DecimalFloats
 from steinreg.conformance.findings import LADDER, PAIRS, PRECISE, Mismatch, Route, require_agreement
 from steinreg.conformance.members import places_in
+from steinreg.core.errors import ComputationError
 from steinreg.core.expression import Exact, is_infinite, spell
 from steinreg.core.family import Family, Formula, Number
 from steinreg.core.registry import Registry
 from steinreg.core.setting import Setting
 from steinreg.core.spec import parse
-from steinreg.core.support import Span
+from steinreg.core.support import Span, Support
 from steinreg.laws.bare_law import BareLaw
 from steinreg.laws.in_setting import InSetting, Operators
 from steinreg.laws.law import Law
@@ -104,9 +106,17 @@ class MemberChecks:
             raise Mismatch(f"{journey} gives {found}")
 
     def _mass(self) -> None:
+        if not (self._composite or isinstance(self.member.support(), Support)):
+            raise Mismatch("support must return steinreg.interval(…) or steinreg.integers(…)")
         law = self.law
         total = Route("log_density gives a total mass of", lambda m: integrate(law.density, law.cells, m))
-        require_agreement(total, Route("it must be", lambda m: 1))
+        try:
+            require_agreement(total, Route("it must be", lambda m: 1))
+        except Mismatch:
+            # If a leaked float is the cause, that is the more useful message.
+            with suppress(ComputationError):
+                self._arithmetics()
+            raise
 
     def _moment(self, name: str) -> None:
         stated = Route(f"{name} gives", getattr(self.law, name), [PRECISE])
@@ -160,7 +170,7 @@ class MemberChecks:
             yield hook, self.law.formula(hook, setting)  # type: ignore[misc]
 
     def _arithmetics(self) -> None:
-        for name, formula in self._formulas():
+        for name, formula in () if self._composite else self._formulas():
             evaluate = self._where_called(name, partial(self.law.evaluate, formula))
             exact = self._route("in multiprecision", evaluate, PRECISE)
             for m, label in ((FLOATS, "in floats"), (PAIRS, "in pairs of floats")):

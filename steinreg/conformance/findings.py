@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
+from traceback import walk_tb
 
 import attrs
 import numpy as np
 
 from steinreg.arithmetic.doubled import carried, doubled_arithmetic
 from steinreg.arithmetic.numeric import Numeric
-from steinreg.core.errors import ComputationError
-from steinreg.core.family import Number
+from steinreg.core.errors import ComputationError, SteinregError
+from steinreg.core.family import Family, Number
 from steinreg.core.plugin import describe
 from steinreg.numerics.accuracy import FLOATS, precise, rounded, working
 
@@ -47,8 +49,16 @@ def failure_of(check: Callable[[], object]) -> str | None:
         return str(mismatch)
     except Exception as error:
         # What is being checked is somebody else's code.
-        return describe(error)
+        return _culprit(error) + describe(error)
     return None
+
+
+def _culprit(error: Exception) -> str:
+    """The innermost method of a family that an error passed through, with its line."""
+    for frame, line in reversed(list(walk_tb(error.__traceback__))):
+        if isinstance(frame.f_locals.get("self"), Family) and not isinstance(error, SteinregError):
+            return f"{frame.f_code.co_name} ({Path(frame.f_code.co_filename).name}, line {line}) raised "
+    return ""
 
 
 @attrs.frozen
