@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeGuard
 
 import attrs
 import numpy as np
@@ -16,7 +16,16 @@ from steinreg.bayes.model import Model
 from steinreg.bayes.rationals import NotRational, rationals
 from steinreg.bayes.rows import OBSERVED, Rows
 from steinreg.core.errors import ComputationError, InputError, shorten
-from steinreg.core.expression import Exact, evaluate, free_names, is_infinite, spell, substitute, symbol
+from steinreg.core.expression import (
+    Exact,
+    Expression,
+    evaluate,
+    free_names,
+    is_infinite,
+    spell,
+    substitute,
+    symbol,
+)
 from steinreg.core.family import Family
 from steinreg.core.parameters import ListOf, Range, parameters_of
 from steinreg.core.support import Span, Support, atom, ordered, plain
@@ -25,6 +34,7 @@ from steinreg.numerics.accuracy import FLOATS, escalate, working
 from steinreg.numerics.points import Points
 
 MOST_KINKS = 500
+_MOST_TRIED = 2000
 _MOST_ROUNDS = 60
 _FARTHEST_DOUBLING = 200
 _INNER = Fraction(37, 61)
@@ -98,9 +108,12 @@ def domain(model: Model, rows: Rows) -> Support:
         raise _no_value(model)
     if counts := [condition.formula for condition in varying if condition.whole]:
         spans = _on_whole_numbers(model, rows, spans, counts)
-    for index in rows.extremes:
-        if not _can_give(model, inner_point(spans[0]), rows.row(index)):
-            raise _impossible(model, rows, int(rows.positions[index]))
+    elif sample_space is None:
+        spans = _by_trial(model, rows, spans)
+    suspects = rows[rows.extremes] if _is_one_piece(sample_space) else rows.merged(rows.columns)[:_MOST_TRIED]
+    for index in range(len(suspects)):
+        if not _can_give(model, inner_point(spans[0]), suspects.row(index)):
+            raise _impossible(model, rows, int(suspects.positions[index]))
     breaks = [] if counts else _kinks(model, rows, sample_space)
     return Support(tuple(spans), tuple(x for x in breaks if any(span.low < x < span.high for span in spans)))
 
@@ -158,9 +171,13 @@ def _in_range(formula: Exact, allowed: Any) -> Iterator[_Condition]:
         yield _Condition(formula, whole=True)
 
 
+def _is_one_piece(support: Support | None) -> TypeGuard[Support]:
+    return support is not None and len(support.spans) == 1
+
+
 def _within(support: Support | None) -> Iterator[_Condition]:
     """That an observation lies in a support of one piece. Others are left to the laws themselves."""
-    if support is not None and len(support.spans) == 1:
+    if _is_one_piece(support):
         (span,) = support.spans
         yield from _in_range(_X, Range(span.low, span.high, closed_low=True, closed_high=True))
         if span.step:
@@ -195,6 +212,38 @@ def _worst_row(condition: _Condition, parameter: str, value: Exact, rows: Rows) 
             condition.formula, FLOATS, {**rows.numbers(FLOATS)[0], parameter: FLOATS.number(value)}
         )
         return [int(np.nanargmin(slack.value))] if np.any(FLOATS.sign(slack) < 0) else []
+
+
+def moving_ends(model: Model, row: Mapping[str, Exact], value: Exact) -> list[Exact]:
+    """Formulas for the ends of the support that move with the parameter, as they are near one value of it.
+
+    A family that branches on the parameter is given the value in a wrapping, which is then found in the ends.
+    """
+    wrapped = Expression("neg", (-value,))
+
+    def unwrapped(part: Exact) -> Exact:
+        if not isinstance(part, Expression) or part is wrapped:
+            return symbol(model.parameter) if part is wrapped else part
+        return Expression(part.operation, tuple(map(unwrapped, part.operands)))
+
+    spans = model.member(wrapped, row).support().spans
+    return list(filter(model.involves, (unwrapped(end) for span in spans for end in (span.low, span.high))))
+
+
+def _by_trial(model: Model, rows: Rows, spans: list[Span]) -> list[Span]:
+    """For a family whose support takes one form or another, depending on the parameter."""
+    if model.covariates and len(rows) > _MOST_TRIED:
+        raise InputError(f"With columns in {shorten(model)}, the limit is {_MOST_TRIED:,} rows.")
+    tried = [rows.row(index) for index in (range(len(rows)) if model.covariates else rows.extremes)]
+    cuts = [0, *(end for span in spans for end in (span.low, span.high))]
+    for ends in pairwise([-math.inf, *ordered(cuts), math.inf]):
+        if any(span.covers(Span(*ends)) for span in spans):
+            for row in tried:
+                formulas = moving_ends(model, row, inner_point(Span(*ends)))
+                cuts += [x for end in formulas for x in singular_points(end - row[OBSERVED])]
+    if not (found := where(lambda x: all(_can_give(model, x, row) for row in tried), cuts)):
+        raise _no_value(model)
+    return found
 
 
 def _on_whole_numbers(model: Model, rows: Rows, spans: list[Span], counts: list[Exact]) -> list[Span]:

@@ -13,7 +13,7 @@ import numpy as np
 from steinreg.arithmetic.base import Arithmetic
 from steinreg.arithmetic.numeric import Numeric
 from steinreg.bayes.conjugate import declared, jeffreys_exponents
-from steinreg.bayes.domain import inner_point, symbolic_support
+from steinreg.bayes.domain import inner_point, moving_ends
 from steinreg.bayes.factor import COST_OF_A_LAW, Factor, Shape
 from steinreg.bayes.likelihood import Likelihood, Term, point_by_point, sum_over_rows
 from steinreg.bayes.model import Model
@@ -31,10 +31,9 @@ _MOST_INTEGRALS = 30
 
 
 def jeffreys_prior(likelihood: Likelihood) -> Factor:
-    model, support = likelihood.model, symbolic_support(likelihood.model)
-    ends = [] if support is None else [end for span in support.spans for end in (span.low, span.high)]
-    if likelihood.support.runs or any(map(model.involves, ends)):
-        cause = "is a whole number" if likelihood.support.runs else "moves the support"
+    model, support = likelihood.model, likelihood.support
+    if support.runs or moving_ends(model, likelihood.rows.row(0), inner_point(support.spans[0])):
+        cause = "is a whole number" if support.runs else "moves the support"
         raise InputError(
             f"{shorten(model)} has no Fisher information, and so no Jeffreys prior: {model.parameter} {cause}."
         )

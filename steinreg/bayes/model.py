@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from fractions import Fraction
 
 import attrs
 
 from steinreg.arithmetic.base import Arithmetic
 from steinreg.bayes.rows import OBSERVED
 from steinreg.core.errors import InputError, shorten
+from steinreg.core.exact import to_exact
 from steinreg.core.expression import Exact, evaluate, free_names
 from steinreg.core.family import Family, Number
 from steinreg.core.registry import Registry
@@ -59,8 +59,10 @@ class Model:
         family = self.family.converted(lambda formula: evaluate(formula, m, bindings))
         return family.log_density(columns[OBSERVED], m)
 
+    def member(self, value: Exact, row: Mapping[str, Exact] | None = None) -> Family:
+        bindings = {**(row or {}), self.parameter: value}
+        return self.family.substitute({name: to_exact(x) for name, x in bindings.items()})
+
     def law_at(self, value: Exact, row: Mapping[str, Exact] | None = None) -> Law:
         """The law of one observation."""
-        bindings = {**(row or {}), self.parameter: value}
-        exact = {name: Fraction(x) if isinstance(x, int) else x for name, x in bindings.items()}
-        return law_of(self.family.substitute(exact), self.registry)
+        return law_of(self.member(value, row), self.registry)

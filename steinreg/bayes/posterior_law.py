@@ -13,7 +13,7 @@ from steinreg.arithmetic.doubled import carried
 from steinreg.arithmetic.numeric import Numeric, Plain
 from steinreg.bayes.decay import Decay
 from steinreg.bayes.factor import Factor
-from steinreg.bayes.sketch import Sketch
+from steinreg.bayes.sketch import Drawn, Sketch
 from steinreg.bayes.table import Table
 from steinreg.core.errors import Unresolved
 from steinreg.core.expression import Exact, log_magnitude
@@ -21,6 +21,7 @@ from steinreg.core.family import Family, Number
 from steinreg.core.registry import Registry
 from steinreg.core.support import Support
 from steinreg.laws.cells import spans_of
+from steinreg.laws.formula_law import on_support
 from steinreg.laws.landmarks import find_landmarks
 from steinreg.laws.law import Law, once_per_arithmetic
 from steinreg.laws.mixture_law import MixtureLaw
@@ -28,13 +29,15 @@ from steinreg.laws.point_law import PointLaw
 from steinreg.numerics.accuracy import FLOATS, escalate
 from steinreg.numerics.chart import Cell, Chart, Landmark
 from steinreg.numerics.cumulative import Cumulative
-from steinreg.numerics.points import Integrand, Points, once_per_points
+from steinreg.numerics.points import Points, once_per_points
 
 _WORTH_A_TABLE = 8
 """The cost of a factor from which a table is quicker."""
 _CHEAP_IN_FLOATS = 2000
 _CHEAP_IN_MULTIPRECISION = 300
 _FEW_KINKS = 4
+_WEIGHTY_DEPTH = 70
+_UNDERFLOW_DEPTH = 780
 
 
 def posterior_law(family: Family, registry: Registry, support: Support, factors: Sequence[Factor]) -> Law:
@@ -101,7 +104,9 @@ class PosteriorLaw(Law):
             places = [
                 max(min(lattice.floor(mark.rounded()), lattice.high), lattice.low) for mark in self.landmarks
             ]
-            logs = [self._in_support(Points.at(x, m, step=lattice.step), self._exact_log) for x in places]
+            logs = [
+                on_support(self.support, Points.at(x, m, step=lattice.step), self._exact_log) for x in places
+            ]
             if not (sure := [m.fraction(log) for log in logs if m.log2_error(log) < 0]):
                 raise Unresolved("the likelihood is lost in rounding")
             return max(sure)
@@ -121,23 +126,8 @@ class PosteriorLaw(Law):
                 tables[index] = vars(factor)["_table"]
         return tables
 
-    def _in_support(self, points: Points, f: Integrand) -> Number:
-        result, hull = points.full(-math.inf), points.hull
-        for span in self.support.spans:
-            on_lattice = span.step and hull.step and span.on_lattice(hull.origin)
-            if (on_lattice and (hull.is_atom or span.on_lattice(hull.origin + hull.step))) or not (
-                span.step or hull.step
-            ):
-                part = points.between(span.low, span.high, f, -math.inf, -math.inf, closed=True)
-                result = (
-                    part
-                    if len(self.support.spans) == 1
-                    else points.m.where(points.m.floats(part) == -math.inf, result, part)
-                )
-        return result
-
     def _unscaled(self, points: Points) -> Number:
-        return self._in_support(points, lambda inside: self._combined(inside, False))
+        return on_support(self.support, points, lambda inside: self._combined(inside, False))
 
     @once_per_points
     def _combined(self, points: Points, slope: bool) -> Number:
@@ -145,38 +135,50 @@ class PosteriorLaw(Law):
         m = points.m
         if self._tables and not points.shape:
             return self._combined(self._as_array(points), slope)[0]
-        total, constant = points.full(0), -self._peak
-        rough: Plain = False
+        total, constant, rough = points.full(0), -self._peak, np.zeros(points.shape, bool)
         for index, factor in enumerate(self.factors):
             if (table := self._tables.get(index)) is None:
                 total = total + (factor.slope if slope else factor.log)(points)
                 continue
             *both, found = table.at(points, self._matters(points))
             part, constant = both[slope], constant + table.base
-            if not found.all() and factor.cost <= _CHEAP_IN_FLOATS and (factor.differentiable or not slope):
+            if factor.cost > _CHEAP_IN_FLOATS or (slope and not factor.differentiable):
+                rough |= ~found
+            elif not found.all():
                 part = m.placed(part, ~found, _far_values(table, points[~found], slope))
-            else:
-                rough = rough | ~found
             total = total + part
-        total = total if slope else total + m.number(constant)
-        return m.where(rough, self._sketched(points, slope), total) if np.any(rough) else total
+        if rough.any():
+            drawn = self._drawn(points)
+            value, error = (drawn.slope, abs(drawn.slope) / 2) if slope else (drawn.log, drawn.error)
+            sketched = m.widen(m.array(value), np.log2(error))
+            total = m.where(rough, sketched if slope else sketched - m.number(constant), total)
+        return total if slope else self._sunk(points, total + m.number(constant), rough)
+
+    def _sunk(self, points: Points, logs: Number, rough: Plain) -> Number:
+        """Far below the range of floats, a log that is rough or lost is just hugely negative.
+
+        Left unknown, it would have the integrals look again in multiprecision, and so normalise the law there.
+        """
+        m = points.m
+        if not (m.vectorised and self._tables) or not np.any(poor := rough | ~(m.good_bits(logs) > 2)):
+            return logs
+        return m.where(
+            poor & (self._drawn(points).depth > _UNDERFLOW_DEPTH), m.widen(m.number(-1e300), 994), logs
+        )
 
     @once_per_points
     def _as_array(self, points: Points) -> Points:
         return points.moved(points.m.reshape(points.offset, (1,)))
 
     @once_per_points
-    def _drawn(self, points: Points) -> tuple[Plain, Plain, Plain, Plain]:
+    def _drawn(self, points: Points) -> Drawn:
         return self._sketch.at(points)
 
     def _matters(self, points: Points) -> Plain:
         """The depth that matters grows faster than the precision, so that any point is reached in the end."""
-        return points.hull.is_atom | (self._drawn(points)[0] < max(points.m.bits, 100) ** 2 / 24)
-
-    def _sketched(self, points: Points, slope: bool) -> Number:
-        _, log, error, rate = self._drawn(points)
-        value, error = (rate, abs(rate) / 2) if slope else (log, error)
-        return points.m.widen(points.m.array(np.where(np.isfinite(value), value, math.nan)), np.log2(error))
+        m, drawn = points.m, self._drawn(points)
+        shallow = drawn.depth < _WEIGHTY_DEPTH * max(m.bits / 100, 1) ** 3
+        return points.hull.is_atom | shallow & ~(m.vectorised & np.isnan(drawn.log))
 
     @once_per_points
     def log_density(self, points: Points) -> Number:

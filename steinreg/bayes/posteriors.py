@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
+from itertools import product
 from typing import Any, Self
 
 import attrs
@@ -14,7 +15,7 @@ from steinreg.bayes.factor import Factor
 from steinreg.bayes.likelihood import Likelihood
 from steinreg.bayes.model import Model
 from steinreg.bayes.posterior_law import posterior_law
-from steinreg.bayes.priors import read_prior
+from steinreg.bayes.priors import LawPrior, read_prior
 from steinreg.bayes.reading import read_rows
 from steinreg.bayes.written import WrittenLikelihood
 from steinreg.core.errors import InputError, shorten
@@ -193,25 +194,22 @@ def _conjugate(likelihood: Factor, prior: Factor, support: Support, registry: Re
 
 
 def _common_support(likelihood: Factor, prior: Factor) -> Support:
-    """A density on a parameter that must be whole counts as its values at the whole numbers."""
     spans = []
-    for own in likelihood.support.spans:
-        for theirs in prior.support.spans:
-            part = theirs.clipped(own.low, own.high) if theirs.step else own.clipped(theirs.low, theirs.high)
-            if part is not None and own.step and not own.covers(part):
-                raise InputError(
-                    f"The parameter is a whole number, but the prior lives on {shorten(prior.support)}."
-                )
-            if part is not None and part.step:
-                low, high = (
-                    end
-                    if is_infinite(end) or (end not in (own.low, own.high) or likelihood.allows(end))
-                    else end + inwards
-                    for end, inwards in ((part.low, part.step), (part.high, -part.step))
-                )
-                part = part.clipped(low, high)
-            spans += [] if part is None else [part]
+    for own, theirs in product(likelihood.support.spans, prior.support.spans):
+        if own.step and isinstance(prior, LawPrior) and not Span(-math.inf, math.inf, 1).covers(theirs):
+            raise InputError(
+                f"{likelihood.parameter} is a whole number, but the prior lives on {shorten(prior.support)}."
+            )
+        part = theirs.clipped(own.low, own.high) if theirs.step else own.clipped(theirs.low, theirs.high)
+        for end, inwards in ((own.low, 1), (own.high, -1)):
+            if (
+                part
+                and part.step
+                and end in (part.low, part.high)
+                and not (is_infinite(end) or likelihood.allows(end))
+            ):
+                part = part.clipped(*(end + inwards * part.step, inwards * math.inf)[::inwards])
+        spans += [part] if part else []
     breaks = (*likelihood.support.breaks, *prior.support.breaks)
-    return Support(
-        tuple(dict.fromkeys(spans)), tuple(x for x in breaks if any(s.low < x < s.high for s in spans))
-    )
+    inner = tuple(x for x in breaks if any(span.low < x < span.high for span in spans))
+    return Support(tuple(dict.fromkeys(spans)), inner)

@@ -73,11 +73,11 @@ class LawPrior(Factor):
 
 def read_prior(prior: object, likelihood: Factor, registry: Registry) -> tuple[str, Factor]:
     """A prior's name, and the function that it stands for on this likelihood's parameter."""
-    whole = Span(likelihood.support.low, likelihood.support.high)
+    whole = likelihood.support.lattice or Span(likelihood.support.low, likelihood.support.high)
     if isinstance(prior, str) and (rule := prior.strip().lower()) in RULES:
         return rule, _by_rule(rule, likelihood, whole)
     if callable(prior) and not isinstance(prior, type):
-        found: Factor = WrittenPrior(prior, whole)
+        found: Factor = WrittenPrior(prior, Span(whole.low - whole.step, whole.high + whole.step))
     else:
         found = LawPrior(_as_distribution(prior, likelihood.parameter, whole, registry))
     return str(found), found
@@ -99,7 +99,9 @@ def _by_rule(rule: str, likelihood: Factor, whole: Span) -> Factor:
 
 def _as_distribution(prior: object, parameter: str, whole: Span, registry: Registry) -> Distribution:
     if isinstance(prior, str) and (formula := _formula_in(parameter, prior)) is not None:
-        return distribution("density", formula, low=whole.low, high=whole.high, registry=registry)
+        return distribution(
+            "density", formula, low=whole.low, high=whole.high, step=whole.step, registry=registry
+        )
     try:
         found = distribution(prior, registry=registry)
     except InputError as error:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,15 +16,25 @@ from steinreg.core.errors import Unresolved
 from steinreg.core.expression import Exact
 from steinreg.core.family import Number
 from steinreg.laws.landmarks import humps_on
-from steinreg.numerics.chart import Chart, Landmark
+from steinreg.numerics.chart import FLOAT_REACH, Chart, Landmark
 from steinreg.numerics.points import Integrand, Points
 
 _FIRST_STEP = 0.5
 _MOST_ROUNDS = 80
 _MOST_HUMPS = 200
 _NEGLIGIBLE_DEPTH = 3000
-_SHALLOW = 60
 _LOG_2 = math.log(2)
+
+
+class Drawn(NamedTuple):
+    """What a sketch says at some points, in plain floats."""
+
+    depth: Plain
+    """Of the mass per unit of y. Where nothing is known, that of the nearest place where something is."""
+    log: Plain
+    """The log-density, less the sketch's `top`."""
+    error: Plain
+    slope: Plain
 
 
 class _Strip:
@@ -31,25 +42,27 @@ class _Strip:
 
     def __init__(self, f: Integrand, chart: Chart, hints: Sequence[Exact], m: Numeric) -> None:
         self.f, self.chart, self.m = f, chart, m
-        hinted = self.coordinate(
-            np.array([float(min(max(x, -1e300), 1e300)) for x in hints]) - float(chart.anchor)
-        )
-        self.y = np.unique(
-            np.concatenate([chart.grid(_FIRST_STEP), hinted[(abs(hinted) < 690) & (hinted < chart.top)]])
-        )
-        self.values = self._at(self.y)
+        hinted = self._coordinate(Points(m, 0, m.array(np.array(hints, float)), chart.hull))
+        usable = (abs(hinted) < FLOAT_REACH) & (hinted < chart.top)
+        self.y = np.union1d(chart.grid(_FIRST_STEP), hinted[usable])
+        self.values = self._evaluate(self.y)
 
-    def coordinate(self, offsets: Plain) -> Plain:
-        scaled = offsets / float(self.chart.unit)
-        return np.arcsinh(scaled) if self.chart.whole_line else np.log(scaled)
+    def _coordinate(self, points: Points) -> Plain:
+        m, chart = points.m, self.chart
+        scaled = points.minus(chart.anchor) / m.number(chart.unit)
+        plain, log = m.floats(scaled), m.log2(scaled) * _LOG_2
+        if chart.whole_line:
+            return np.where(log < FLOAT_REACH, np.arcsinh(plain), np.copysign(log, plain))
+        return np.where(np.signbit(plain), math.nan, log)
 
-    def _at(self, y: Floats) -> Number:
+    def _evaluate(self, y: Floats) -> Number:
         points = self.chart.points(self.m.array(y), self.m)
         return points.full(self.f(points)) + self.m.array(self.chart.log2_jacobian(y) * _LOG_2)
 
-    def add(self, y: Floats) -> None:
+    def split(self, gaps: Plain) -> None:
+        y = (self.y[:-1] + self.y[1:])[gaps] / 2
         order = np.argsort(joined := np.concatenate([self.y, y]))
-        self.y, self.values = joined[order], self.m.concatenate([self.values, self._at(y)])[order]
+        self.y, self.values = joined[order], self.m.concatenate([self.values, self._evaluate(y)])[order]
 
     def measure(self, top: Number) -> None:
         """Depths below `top`, infinite where they are unknown, and the error of drawing each gap straight."""
@@ -57,44 +70,54 @@ class _Strip:
         depth, self.noise = m.floats(top - self.values), np.exp2(m.log2_error(self.values))
         self.depth = np.where(self.noise < np.maximum(depth, 1) / 4, np.maximum(depth, 0), math.inf)
         self.levels = np.log1p(self.depth)
-        bends = np.nan_to_num(
-            abs(np.diff(np.diff(self.levels) / widths)) / (widths[1:] + widths[:-1]), posinf=0
-        )
+        bends = abs(np.diff(np.diff(self.levels) / widths)) / (widths[1:] + widths[:-1])
+        bends = np.nan_to_num(bends, posinf=0)
         self.errors = np.maximum(np.append(bends, 0), np.append(0, bends)) * widths**2 / 2
 
     def rough_gaps(self) -> Plain:
-        depth, level = self.depth, np.minimum(self.levels[1:], self.levels[:-1])
+        level, widths = np.minimum(self.levels[1:], self.levels[:-1]), np.diff(self.y)
         rough = self.errors > 0.03 + level**2 / 500
         rough &= self.errors * np.exp(level) > 4 * np.maximum(self.noise[1:], self.noise[:-1])
         # A hump may be deep only because the grid has not yet come near it.
-        peaks = self.peaks()
-        lead = np.maximum(
-            *(np.nan_to_num(depth[near] - depth[peaks], posinf=0) for near in self._beside(peaks))
-        )
-        sharp = np.isin(np.arange(len(depth)), peaks[lead > np.maximum(depth[peaks] / 100, 0.5)])
-        rough |= sharp[1:] | sharp[:-1]
-        rough |= self._cliffs()
-        return rough & (np.diff(self.y) > 1e-12 * np.maximum(abs(self.y[1:]), 1e-3))
+        padded = np.pad(self.depth, 1, "edge")
+        lead = np.maximum(*(np.nan_to_num(near - self.depth, posinf=0) for near in (padded[:-2], padded[2:])))
+        sharp = self.peaks() & (lead > np.maximum(self.depth / 100, 0.5))
+        rough |= sharp[1:] | sharp[:-1] | self.cliffs(10) | (self.cliffs(800) & (widths > 1 / 16))
+        return rough & (widths > 1e-12 * np.maximum(abs(self.y[1:]), 1e-3))
 
-    def _beside(self, indices: Plain) -> tuple[Plain, Plain]:
-        return np.maximum(indices - 1, 0), np.minimum(indices + 1, len(self.y) - 1)
-
-    def _cliffs(self) -> Plain:
-        """The gaps that lead from where there is mass to where nothing is known, short of the far tails."""
-        first, second = self.depth[:-1], self.depth[1:]
-        return (
-            (np.minimum(first, second) < _SHALLOW)
-            & (np.maximum(first, second) == math.inf)
-            & (abs(self.y[1:]) < 20)
-        )
+    def cliffs(self, depth: float) -> Plain:
+        """The gaps that lead from within this depth to where nothing is known, short of the far tails."""
+        ends = self.depth[:-1], self.depth[1:]
+        return (np.minimum(*ends) < depth) & (np.maximum(*ends) == math.inf) & (abs(self.y[1:]) < 20)
 
     def peaks(self) -> Plain:
-        padded = np.concatenate([[math.inf], self.depth, [math.inf]])
-        return np.flatnonzero((self.depth <= padded[:-2]) & (self.depth < padded[2:]))
+        padded = np.pad(self.depth, 1, constant_values=math.inf)
+        return (self.depth <= padded[:-2]) & (self.depth < padded[2:])
+
+    def draw(self, points: Points) -> tuple[Plain, Drawn]:
+        """Which of the points lie on this chart, and the picture there."""
+        chart, y, known = self.chart, self._coordinate(points), self.depth < math.inf
+        gap = np.clip(np.searchsorted(self.y, y) - 1, 0, len(self.y) - 2)
+        inside = known[gap] & known[gap + 1] & (self.y[0] <= y) & (y <= self.y[-1] + 1e-9)
+        levels = np.concatenate([[math.inf], self.levels[known], [math.inf]])
+        after = np.searchsorted(self.y[known], y) + 1
+        depth = np.expm1(
+            np.where(inside, np.interp(y, self.y, self.levels), np.minimum(levels[after - 1], levels[after]))
+        )
+        error = (1 + depth) * np.expm1(self.errors[gap]) + np.maximum(self.noise[gap], self.noise[gap + 1])
+        log_stretch = chart.log2_jacobian(y) * _LOG_2
+        rate = (1 + depth) * (np.diff(self.levels) / np.diff(self.y))[gap] + (
+            np.tanh(y) if chart.whole_line else 1
+        )
+        slope = rate * np.exp(-log_stretch) * (-1 if chart.unit > 0 else 1)
+        return y <= chart.top + 1e-9, Drawn(
+            depth, *np.where(inside, [-depth - log_stretch, error, slope], math.nan)
+        )
 
 
 class Sketch:
     def __init__(self, f: Integrand, charts: Sequence[Chart], hints: Sequence[Exact], m: Numeric) -> None:
+        hints = [min(max(hint, -1e300), 1e300) for hint in hints]
         self._strips = [_Strip(f, chart, hints, m) for chart in charts]
         for _ in range(_MOST_ROUNDS):
             top = self._highest(m)
@@ -103,24 +126,12 @@ class Sketch:
             if not (rough := [(s, gaps) for s in self._strips if np.any(gaps := s.rough_gaps())]):
                 break
             for strip, gaps in rough:
-                strip.add((strip.y[:-1] + strip.y[1:])[gaps] / 2)
-        if rough or (m.vectorised and any(strip._cliffs().any() for strip in self._strips)):
+                strip.split(gaps)
+        if rough or (m.vectorised and any(strip.cliffs(10).any() for strip in self._strips)):
             raise Unresolved("the posterior's humps could not be located")
         self.top = m.fraction(top)
         """The log of the largest mass per unit of y."""
-        found = [
-            hump
-            for strip in self._strips
-            for peak in strip.peaks()
-            if strip.depth[peak] < _NEGLIGIBLE_DEPTH or strip.noise[peak] > 1
-            for hump in humps_on(
-                lambda p: f(p) - p.m.number(self.top), strip.chart, strip.y[max(peak - 1, 0) : peak + 2], m
-            )
-        ]
-        found.sort(key=lambda hump: -hump[0])
-        self.landmarks: list[Landmark] = sorted(
-            (mark for _, mark in found[:_MOST_HUMPS]), key=lambda mark: mark.centre
-        )
+        self.landmarks = self._landmarks(lambda points: f(points) - points.m.number(self.top), m)
 
     def _highest(self, m: Numeric) -> Number:
         values = m.concatenate([strip.values for strip in self._strips])
@@ -136,24 +147,21 @@ class Sketch:
             raise Unresolved("the likelihood is lost in rounding")
         return top
 
-    def at(self, points: Points) -> tuple[Plain, Plain, Plain, Plain]:
-        """In plain floats: the depth; the log-density less `top`, with its error; and the slope of that."""
-        m, hull = points.m, points.hull
-        found = np.full((4, *points.shape), math.nan)
+    def _landmarks(self, f: Integrand, m: Numeric) -> list[Landmark]:
+        humps = [
+            hump
+            for strip in self._strips
+            for peak in np.flatnonzero(strip.peaks() & (strip.depth < _NEGLIGIBLE_DEPTH))
+            for hump in humps_on(f, strip.chart, strip.y[max(peak - 1, 0) : peak + 2], m)
+        ]
+        if not humps:
+            raise Unresolved("the likelihood is lost in rounding")
+        highest = sorted(humps, key=lambda hump: -hump[0])[:_MOST_HUMPS]
+        return sorted((mark for _, mark in highest), key=lambda mark: mark.centre)
+
+    def at(self, points: Points) -> Drawn:
+        found = np.full((len(Drawn._fields), *points.shape), math.nan)
         for strip in self._strips:
-            chart = strip.chart
-            if chart.ends[0] <= hull.high and hull.low <= chart.ends[1]:
-                offsets = m.floats(points.minus(chart.anchor))
-                y = strip.coordinate(offsets)
-                gap = np.clip(np.searchsorted(strip.y, y) - 1, 0, len(strip.y) - 2)
-                depth = np.expm1(np.interp(y, strip.y, strip.levels))
-                error = (1 + depth) * np.expm1(strip.errors[gap]) + np.maximum(
-                    strip.noise[gap], strip.noise[gap + 1]
-                )
-                error = np.where((strip.y[0] <= y) & (y <= strip.y[-1] + 1e-9), error, math.inf)
-                log_stretch = chart.log2_jacobian(y) * _LOG_2
-                rate = -(1 + depth) * (np.diff(strip.levels) / np.diff(strip.y))[gap]
-                rate -= np.tanh(y) if chart.whole_line else 1
-                slope = rate * np.exp(-log_stretch) * (1 if chart.unit > 0 else -1)
-                found = np.where(y <= chart.top + 1e-9, [depth, -depth - log_stretch, error, slope], found)
-        return found[0], found[1], found[2], found[3]
+            if strip.chart.ends[0] <= points.hull.high and points.hull.low <= strip.chart.ends[1]:
+                found = np.where(*strip.draw(points), found)
+        return Drawn(*found)

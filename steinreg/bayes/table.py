@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from bisect import insort
 from collections.abc import Sequence
+from contextlib import suppress
 
 import attrs
 import numpy as np
@@ -62,13 +63,19 @@ class Table:
             kept = points.memo[self] = self._look_up(points, wanted)
         return kept  # type: ignore[no-any-return]
 
-    def _look_up(self, points: Points, wanted: Plain) -> tuple[Number, Number, Plain]:
-        m, hull = points.m, points.hull
-        fine = (
+    def _fitted_in(self, m: Numeric) -> Numeric:
+        """A long sum loses too many digits in floats to be worth a table there; a value from a law does not."""
+        if m.bits == FLOATS.bits and not self.factor.differentiable:
+            return FLOATS
+        return (
             DOUBLED
             if m.vectorised or (m.goal <= 64 and m.bits <= 192)
             else precise(-(-m.bits // 64) * 64 + 32)
         )
+
+    def _look_up(self, points: Points, wanted: Plain) -> tuple[Number, Number, Plain]:
+        m, hull = points.m, points.hull
+        fine = self._fitted_in(m)
         values = slopes = points.full(math.nan)
         found = np.zeros(points.shape, bool)
         for chart in self._charts:
@@ -130,23 +137,30 @@ class _Pieces:
         return self._tried[low, high]
 
     def _series(self, low: float, high: float, order: int, m: Numeric) -> tuple[Number, Number]:
-        """A constant, and the Chebyshev coefficients of what is left."""
+        """The values at the nodes, and the Chebyshev coefficients of those less the middle one."""
         rule = clenshaw_curtis_of_order(order, m)
-        points = self.chart.points(rule.nodes * m.number((high - low) / 2) + m.number((high + low) / 2), m)
-        values = points.full(self.table.factor.log(points))
+        if (key := (rule, low, high)) not in self.chart.nodes:
+            y = rule.nodes * m.number((high - low) / 2) + m.number((high + low) / 2)
+            points = self.chart.points(y, m)
+            self.chart.nodes[key] = points, points.full(self.table.factor.log(points))
+        values = self.chart.nodes[key][1]
         return values, rule.coefficients(m.reshape(values - m.sharp(values[order // 2]), (1, -1)))[0]
 
     def _order(self, low: float, high: float) -> int | None:
-        """The order that floats suggest; None if the panel is too wide."""
-        try:
+        """The order at which the series should reach the finer arithmetic's noise; None if the panel is too wide."""
+        needed, gained = _FLOAT_ORDER, _FLOAT_BITS
+        with suppress(Unresolved):
             values, series = self._series(low, high, _FLOAT_ORDER, FLOATS)
-            significant = np.flatnonzero(FLOATS.log2(series) > FLOATS.log2_error(values).max() - 1)
-        except Unresolved:
-            significant = np.arange(0)
-        needed = int(significant[-1]) + 2 if len(significant) else _FLOAT_ORDER
+            above_noise = FLOATS.log2(series) - FLOATS.log2_error(values).max() + 1
+            if np.any(above_noise > 0):
+                needed, gained = (
+                    int(np.flatnonzero(above_noise > 0)[-1]) + 2,
+                    max(above_noise.max(), _FLOAT_BITS // 3),
+                )
         if needed > _FLOAT_ORDER + 1:
             return None
-        return 4 * math.ceil(needed * self.fine.bits / _FLOAT_BITS / 4)
+        extra = self.fine.bits - FLOATS.bits
+        return 4 * math.ceil(max(needed * (1 + extra / gained), 8) / 4) if extra else _FLOAT_ORDER
 
     def _fit(self, low: float, high: float) -> bool:
         """Whether the panel is done with: fitted, or given up for want of values."""
@@ -157,7 +171,7 @@ class _Pieces:
         if not (known := m.log2_error(values) < math.inf).all():
             return not known.any() or high - low < _NARROWEST_GIVEN_UP
         noise, rest = float(m.log2_error(values).max()), float(m.log2(series[-_LAST_COEFFICIENTS:]).max())
-        if rest > max(noise + 1, 26 - m.bits):
+        if rest > max(noise + 1, -m.depth_bits - 4):
             return False
         middle = m.sharp(values[order // 2])
         series = m.sharp(m.concatenate([series[0] + (middle - m.number(self.table.base)), series[1:]]))

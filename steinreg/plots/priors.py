@@ -124,6 +124,7 @@ def plot_concentration(result: Concentration, path: Destination = None) -> Plot:
         impacts.set_yscale("log" if np.any((impact > 0) & (impact < np.inf)) else "linear")
         impacts.set_title(f"impact against {shorten(result.baseline, 24)}")
         for panel in (masses, estimates, impacts):
-            panel.set(xscale="log", xlabel="n")
+            panel.set(xscale="log", xlabel="n", xlim=(n[0] / 1.3, n[-1] * 1.3))
+            panel.tick_params(axis="x", which="minor", labelbottom=False)
         plot.suptitle(f"{shorten(result.model)}, prior {shorten(result.prior)}, balls in {result.metric}")
     return plot
