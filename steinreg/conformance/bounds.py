@@ -7,7 +7,7 @@ from collections.abc import Container
 from steinreg.comparison import compare_each
 from steinreg.conformance.findings import Mismatch
 from steinreg.conformance.members import neighbours
-from steinreg.core.family import Family
+from steinreg.core.family import Family, dimension_of
 from steinreg.core.registry import Registry
 from steinreg.core.results import METRICS
 
@@ -16,7 +16,8 @@ _DIGITS = 6
 
 def check_bounds(member: Family, methods: Container[str], registry: Registry) -> None:
     """Between a member and a neighbour, where bounds are at their tightest."""
-    if (other := next(neighbours(member), None)) is None:
+    other = next((near for near in neighbours(member) if dimension_of(near) == dimension_of(member)), None)
+    if other is None:
         return
     for found in compare_each(member, other, METRICS, digits=_DIGITS, methods=methods, registry=registry):
         if found.distance is None:

@@ -15,7 +15,7 @@ from steinreg.conformance.findings import LADDER, PAIRS, PRECISE, Mismatch, Rout
 from steinreg.conformance.members import places_in
 from steinreg.core.errors import ComputationError
 from steinreg.core.expression import Exact, is_infinite, spell
-from steinreg.core.family import Family, Formula, Number
+from steinreg.core.family import Family, Formula, Number, dimension_of
 from steinreg.core.registry import Registry
 from steinreg.core.setting import Setting
 from steinreg.core.spec import parse
@@ -48,11 +48,16 @@ class MemberChecks:
 
     def basics(self) -> Iterator[Check]:
         """What the other checks rest on."""
-        yield "mass", self._mass
+        if dimension_of(self.member) == 1:
+            yield "mass", self._mass
 
     def others(self) -> Iterator[Check]:
         yield "spec", lambda: self._survives("parsing its spec", parse(str(self.member), self.registry))
         yield "pickling", lambda: self._survives("pickling", pickle.loads(pickle.dumps(self.member)))
+        if dimension_of(self.member) == 1:
+            yield from self._on_the_line()
+
+    def _on_the_line(self) -> Iterator[Check]:
         law, support = self.law, self.law.support
         if not self._composite:
             yield "arithmetics", self._arithmetics

@@ -219,7 +219,7 @@ def test_settings(adjoint, shift, log_weight, failed, step):
 
 
 def test_the_command():
-    result = run("check", "Norm", "poisson", "gaussian", "beta(0.5, 2)", "--json")
+    result = run("check", "Norm", "poisson", "gaussian", "beta(0.5, 2)", "product", "--json")
     subjects = {finding["subject"] for finding in json.loads(result.stdout)}
     assert result.exit_code == 0
     assert {"normal(mu=0, sigma=1)", "the setting poisson", "poisson(mu=3)", "beta(a=0.5, b=2)"} <= subjects
