@@ -28,8 +28,10 @@ Tail = tuple[Ball, bool, Exponent]
 def gamma_tail(a: Ball, x: Ball, upper: bool) -> Ball:
     if x.raw in (fzero, finf) and (x.error == EXACT or x.raw == finf):
         return exactly(int(upper == (x.raw == fzero)), x.bits)
-    if not a.decided or a.raw[0] or a.mag > 8 * a.bits:
+    if not a.decided or a.raw[0]:
         return ball.unknown(x.bits)
+    if a.mag > 8 * a.bits:
+        return _far_from_the_bulk(a.mag - _size(x) > 4, a.mag, upper, x.bits)
     if not x.decided or x.raw[0]:
         return _next_to_zero(lambda most: gamma_tail(a, most, False), x, upper)
     found = _gamma(a.raw, x.raw, x.bits)
@@ -37,8 +39,12 @@ def gamma_tail(a: Ball, x: Ball, upper: bool) -> Ball:
 
 
 def beta_lower(a: Ball, b: Ball, x: Ball, y: Ball) -> Ball:
-    if not (a.decided and b.decided) or a.raw[0] or b.raw[0] or max(a.mag, b.mag) > 8 * a.bits:
+    if not (a.decided and b.decided) or a.raw[0] or b.raw[0]:
         return ball.unknown(x.bits)
+    if max(a.mag, b.mag) > 8 * a.bits:
+        large, small, room = (a, b, y) if a.mag > b.mag else (b, a, x)
+        depth = large.mag + room.mag
+        return _far_from_the_bulk(room.decided and depth > max(small.mag, 0) + 64, depth, large is b, x.bits)
     upper = libmp.mpf_gt(x.raw, y.raw) or y.raw == fzero
     if upper:
         a, b, x = b, a, y
@@ -48,6 +54,14 @@ def beta_lower(a: Ball, b: Ball, x: Ball, y: Ball) -> Ball:
         return _next_to_zero(lambda most: beta_lower(a, b, most, 1 - most), x, upper)
     found = _beta(a.raw, b.raw, x.raw, x.bits)
     return _finish(found, upper, x, max(a.error - a.mag, b.error - b.mag))
+
+
+def _far_from_the_bulk(is_far: bool, log2_depth: int, complement: bool, bits: int) -> Ball:
+    """With a shape too large to work with, all that can be said is that a tail about e^−depth deep is nothing."""
+    if not is_far:
+        return ball.unknown(bits)
+    nothing = Ball(fzero, -(2 ** (min(log2_depth, 800) - 8)), bits)
+    return 1 - nothing if complement else nothing
 
 
 def _next_to_zero(lower_tail: Callable[[Ball], Ball], x: Ball, upper: bool) -> Ball:

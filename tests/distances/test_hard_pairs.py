@@ -23,6 +23,13 @@ CASES = [
     ("normal(0, 1e-300)", "normal(0, 1e300)", "kl", 600 * mp.log(10) - 0.5),
     ("nakagami(21)", "generalised_normal(0.01, scale=2)", "tv", 1),
     ("kumaraswamy(0.0226, 580)", "pareto(3.42, 0.5)", "hellinger", 1),
+    ("zipf(2.008)", "poisson(0.1)", "wasserstein", mp.zeta("1.008") / mp.zeta("2.008") - mp.mpf("0.1")),
+    (
+        "zipf(2.008)",
+        "negative_binomial(2, 0.95)",
+        "wasserstein",
+        mp.zeta("1.008") / mp.zeta("2.008") - mp.mpf(2) / 19,
+    ),
     ("cauchy", "cauchy(0, 2)", "wasserstein", mp.inf),
     ("cauchy", "cauchy(3)", "wasserstein", 3),
     ("geometric(1e-9)", "geometric(2e-9)", "hellinger", mp.sqrt(1 - geometric_affinity(A, B))),
