@@ -80,9 +80,13 @@ class Anchored:
     def __pow__(self, exponent: Any) -> Number:
         if isinstance(exponent, Dual):
             return NotImplemented
-        if isinstance(exponent, int):
-            return self * self if exponent == 2 else self.power(exponent, self.collapse() ** exponent)
-        return self.m.power(self, exponent)
+        if not isinstance(exponent, int):
+            return self.m.power(self, exponent)
+        # By products, since the number may be negative.
+        if exponent < 2:
+            return self if exponent == 1 else self.collapse() ** exponent
+        half = self ** (exponent // 2)
+        return half * half * self if exponent % 2 else half * half
 
     def __rpow__(self, base: Any) -> Number:
         return self.m.power(base, self.collapse())
