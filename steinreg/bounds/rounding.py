@@ -10,11 +10,14 @@ from steinreg.bounds import kernel, score
 from steinreg.bounds.stein_pair import SteinPair, once_per_pair
 from steinreg.core.errors import NotApplicable
 from steinreg.core.family import Number
+from steinreg.core.summands import summands_of
 from steinreg.core.support import ratio
 from steinreg.distances.metrics import distance_in
 from steinreg.distances.pair import Pair
 from steinreg.laws.affine_law import moved_law
 from steinreg.laws.rounded_law import rounded_law
+
+_MOST_TERMS = 30
 
 
 def score_bound(pair: SteinPair, metric: str, m: Numeric) -> Number:
@@ -44,6 +47,8 @@ class Rounding:
         lattice = stepping.support.lattice
         if lattice is None or self.dense.support.runs:
             raise NotApplicable("it is for a law on a lattice against a density")
+        if (summands := summands_of(stepping.family)) and sum(summands.counts.values()) > _MOST_TERMS:
+            raise NotApplicable("its cost grows with the number of terms, and this sum has many")
         self.step = lattice.step
         shift, scale = ratio(-lattice.origin, self.step), ratio(1, self.step)
         moved, self._stepping = (moved_law(law, shift, scale) for law in (self.dense, stepping))

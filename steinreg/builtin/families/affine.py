@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import attrs
 
+from steinreg.core.errors import OutOfReach
 from steinreg.core.family import Family, Number
 from steinreg.core.parameters import REAL, Component, parameter
 from steinreg.core.reshape import moved_support
@@ -37,4 +38,12 @@ class Affine(Family):
         from steinreg.laws.affine_law import affine_law
         from steinreg.laws.resolve import law_of
 
-        return affine_law(self, law_of(self.base, registry), self.shift, self.scale)
+        try:
+            return affine_law(self, law_of(self.base, registry), self.shift, self.scale)
+        except OutOfReach:
+            # A sum whose support is too intricate to move still has its terms.
+            if (summands := self.summands()) is None:
+                raise
+            from steinreg.sums.law import law_of_sum
+
+            return law_of_sum(self, summands, registry)
