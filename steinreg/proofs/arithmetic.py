@@ -102,7 +102,8 @@ class ArbArithmetic(Arithmetic):
     def log_gamma(self, x: Number) -> Number:
         x = self.number(x)
         if _is_unbounded(x) and (x - 2).is_negative is False:
-            return x * self.log(x) * within(UP_TO_ONE)
+            # By Stirling's formula, from x = 2 on.
+            return x * (self.log(x) - 1.5 * within(UP_TO_ONE))
         return x.through(lambda value: value.lgamma())
 
     def normal_cdf(self, x: Number) -> Number:
@@ -115,6 +116,9 @@ class ArbArithmetic(Arithmetic):
         if _is_unbounded(x):
             # Φ(x) ≥ φ(|x| + 1) ≥ exp(−x² − 2).
             return -(x * x + 2) * within(UP_TO_ONE)
+        if type(x) is Real and x.ball < -100:
+            half_square = x.ball * x.ball / 2
+            return within((half_square.hypgeom_u(0.5, 0.5) / (2 * arb.pi().sqrt())).log() - half_square)
         log = self.log(self.normal_cdf(x))
         if type(log) is not Jet or log.flat()[0].is_finite():
             return log

@@ -72,7 +72,7 @@ def precision(bits: int) -> Iterator[None]:
 
 def _prove(pair: Pair, metric: str, digits: int) -> Value:
     rivals = Rivals(parts_of(pair.p), parts_of(pair.q))
-    if metric in ("tv", "hellinger") and not any(piece.is_shared for piece in rivals.pieces_by_layer()):
+    if metric in ("tv", "hellinger") and rivals.are_disjoint():
         return _exactly(ONE)
     # No computation shows that two formulas are one law, only that their distance is below any given number.
     floor = (arb(10) ** -digits).lower() if pair.same else NOTHING

@@ -20,7 +20,8 @@ from steinreg.proofs.part import Formulas, Part, table_goal
 from steinreg.proofs.place import Place, once_per_point, place_at
 from steinreg.proofs.real import INFINITE, NOTHING, ONE, ZERO, Real, within
 from steinreg.proofs.refine import Term, refine_sum
-from steinreg.proofs.stretch import Function, Stretch, cut_line
+from steinreg.proofs.stretch import Stretch, cut_line
+from steinreg.proofs.taylor import Function, TaylorModel
 
 
 class DensityPart(Part):
@@ -119,7 +120,7 @@ class Panel(Term):
         self.low, self.high, self.model = NOTHING, INFINITE, None
         if chart := stretch.chart:
             self.model = chart.model(ARB.exp, [log_size], table_goal() // 3)
-            self.low, self.high = self.model.integral_bounds(*chart.logs)
+            self.low, self.high = self.model.bounds(TaylorModel.integral, *chart.logs)
         if frame := stretch.endless_frame():
             bound = frame.integral_of_exp(log_size(stretch.variable(frame), frame))
             if bound < (self.high - self.low).mid():

@@ -1,4 +1,7 @@
-"""The metrics that need integrals: hellinger and kl. Both integrate functions that are never negative."""
+"""The metrics that need integrals: hellinger and kl. Both integrate functions that are never negative.
+
+The masses of a piece give a first bound. When it is examined, a Taylor model gives a sharp one.
+"""
 
 from __future__ import annotations
 
@@ -9,17 +12,20 @@ from flint import arb, ctx
 
 from steinreg.core.errors import ComputationError
 from steinreg.core.family import Number
-from steinreg.proofs.arithmetic import ARB
+from steinreg.proofs.arithmetic import ARB, NoSeries
+from steinreg.proofs.atom_part import AtomPart
 from steinreg.proofs.extremes import Rivals, Share
 from steinreg.proofs.jet import EndlessFrame
 from steinreg.proofs.lattice_part import LatticePart
 from steinreg.proofs.part import Part
-from steinreg.proofs.piece import Contest
+from steinreg.proofs.piece import Contest, Layer
 from steinreg.proofs.real import INFINITE, NOTHING, within
 from steinreg.proofs.refine import bits_between, refine_sum
+from steinreg.proofs.taylor import TaylorModel, taylor_model
 
 _LEAST_ORDER = 6
 _BITS_PER_ORDER = 3
+_MOST_ADDED = 48
 
 
 def _root(mass: Any) -> Any:
@@ -40,18 +46,35 @@ class Divergence(Share):
         return None
 
     def refined(self, tolerance: Any) -> list[Self]:
-        fresh, (contest,) = not self.piece.examined, self.piece.contests
         terms = super().refined(tolerance)
-        if fresh and terms[0].piece is self.piece and not contest.layer.atomic:
-            terms[0]._integrate(contest, tolerance)
+        if terms[0].piece is self.piece:
+            (contest,), term = self.piece.contests, terms[0]
+            bits = bits_between((contest.p + contest.q).ball, tolerance)
+            total = self._sum if contest.layer.atomic else self._integral
+            low, high = total(contest.layer, _LEAST_ORDER + 2 * int(bits / _BITS_PER_ORDER / 2))
+            term.low, term.high = max(term.low, low, key=arb.mid), min(term.high, high, key=arb.mid)
         return terms
 
-    def _integrate(self, contest: Contest, tolerance: Any) -> None:
-        chart = contest.stretch.chart
+    def _integral(self, layer: Layer, order: int) -> tuple[Any, Any]:
+        chart = self.piece.stretch.chart
         assert chart is not None
-        order = _LEAST_ORDER + int(bits_between((contest.p + contest.q).ball, tolerance) / _BITS_PER_ORDER)
-        low, high = contest.layer.model(chart, self.integrand, order).integral_bounds(*chart.logs)
-        self.low, self.high = (max(self.low, low, key=arb.mid), min(self.high, high, key=arb.mid))
+        return layer.model(chart, self.integrand, order).bounds(TaylorModel.integral, *chart.logs)
+
+    def _sum(self, layer: Layer, order: int) -> tuple[Any, Any]:
+        lattice, stretch, term = layer.p[0], self.piece.stretch, layer.of_totals(self.integrand)
+        assert isinstance(lattice, LatticePart)
+        before, last = sorted((lattice.rank(stretch.start), lattice.rank(stretch.end)))
+        if last - before <= _MOST_ADDED:
+            total = sum(term(*layer.logs(lattice.atom(k).x)).ball for k in range(before + 1, last + 1))
+            return (total, total) if arb(total).is_finite() else (NOTHING, INFINITE)
+        logs = [lambda x, _, part=part: part.log_density(x) for part in layer.p + layer.q]
+        try:
+            model = taylor_model(
+                arb(before + 1).union(last), lambda frame: lattice.continued(frame.u), term, logs, order
+            )
+        except NoSeries:
+            return NOTHING, INFINITE
+        return model.bounds(TaylorModel.sum, before + 1, last)
 
 
 class Hellinger(Divergence):
@@ -92,38 +115,46 @@ class Entropy(Divergence):
 
     def _end_bounds(self, contest: Contest) -> tuple[Any, Any]:
         """Out to an edge or to infinity, from envelopes of the log-densities."""
-        stretch, layer, low = contest.stretch, contest.layer, _root_gap(contest)
-        if (
-            not layer.has_ratio
-            or (frame := stretch.endless_frame()) is None
-            or (layer.atomic and frame.side < 0)
-        ):
+        layer, low = contest.layer, _root_gap(contest)
+        if (frame := self._frame(layer)) is None:
             return low, INFINITE
-        x = stretch.variable(frame)
-        mine, theirs = ([part.log_density(x) for part in parts] for parts in (layer.p, layer.q))
-        if not layer.atomic and any(_diverges(frame, log, theirs) for log in mine):
+        logs = layer.logs(contest.stretch.variable(frame))
+        mine, theirs = logs[: len(layer.p)], logs[len(layer.p) :]
+        if any(_diverges(frame, log, theirs) for log in mine):
             return INFINITE, INFINITE
-        # log(p/q) ≤ the sum of these.
-        sizes = [frame.ceiling(log) for log in (ARB.log(len(mine)), *mine, theirs[0])]
-        if frame.start > ctx.prec / 4 and not all(frame.is_known(size) for size in sizes):
+        # log(p/q) is at most the sum of these.
+        size = 1 + sum(frame.ceiling(log) for log in (ARB.log(len(mine)), *mine, theirs[0]))
+        if frame.start > ctx.prec / 4 and not frame.is_known(size):
             raise ComputationError("a log-density has no bound by a power of x in a tail or at an edge")
-        if layer.atomic:
-            weighted = sum(self._sum_by_variance(frame, part, size) for part in layer.p for size in sizes)
-        else:
-            ceiling = ARB.log(1 + sum(sizes))
-            weighted = sum(frame.integral_of_exp(log + frame.u + ceiling) for log in mine)
-        return low, weighted + contest.q.ball if weighted.is_finite() else INFINITE
+        weighted = sum(self._tail_mean(frame, *both, size) for both in zip(layer.p, mine, strict=True))
+        return low, weighted + contest.q.ball if arb(weighted).is_finite() else INFINITE
 
-    def _sum_by_variance(self, frame: EndlessFrame, part: Part, size: Number) -> Any:
-        """A bound on the mean of `size` over a lattice's tail, by Hölder's inequality."""
+    def _frame(self, layer: Layer) -> EndlessFrame | None:
+        stretch, part = self.piece.stretch, layer.p[0]
+        if not isinstance(part, AtomPart):
+            return stretch.endless_frame()
+        if not layer.has_ratio or stretch.offsets[1].is_finite():
+            return None
+        # A sum of falling terms is below the integral that starts one step earlier.
         assert isinstance(part, LatticePart)
-        stretch, variance = self.piece.stretch, part.formulas.variance
+        earlier = stretch.offsets[0] - part.spacing.ball
+        return EndlessFrame(earlier.log()) if earlier > 4 else None
+
+    def _tail_mean(self, frame: EndlessFrame, part: Part, log: Number, size: Number) -> Any:
+        """A bound on the mean of `size` over a part's tail."""
+        direct = frame.integral_of_exp(log + frame.u + ARB.log(size))
+        if not isinstance(part, LatticePart):
+            return direct
+        direct, stretch, variance = direct / part.spacing.ball, self.piece.stretch, part.formulas.variance
         if variance is None or part.formulas.mean is None:
-            raise ComputationError(f"{part.formulas.law.family.name} has no variance to bound its tail by")
+            return direct
+        # Gamma functions cancel in a mass but not in its envelope. Hölder's inequality needs neither.
         _, factor = frame.range_of(size / ARB.power(frame.variable(), 1.5))
         square = part.weight * (ARB.square(part.scale) * variance + ARB.square(part.pivot - stretch.anchor))
-        mass = part.mass(stretch.start, stretch.end).ball.abs_upper()
-        return factor * square.ball**0.75 * mass.root(4)
+        holder = factor * square.ball**0.75 * part.mass(stretch.start, stretch.end).ball.abs_upper().root(4)
+        return min(
+            (bound for bound in (direct, holder) if bound.is_finite()), key=arb.upper, default=INFINITE
+        )
 
 
 def _diverges(frame: EndlessFrame, log_part: Number, theirs: list[Number]) -> bool:

@@ -30,7 +30,10 @@ class Rivals:
             [[part for part in law if isinstance(part, AtomPart) == atomic] for law in (self.p, self.q)]
             for atomic in (False, True)
         )
-        return [piece for p, q in layers if p or q for piece in pieces_of(p, q) if piece.contests]
+        return [piece for p, q in layers if p or q for piece in pieces_of(p, q) if piece.layers]
+
+    def are_disjoint(self) -> bool:
+        return not any(layer.p and layer.q for piece in self.pieces_by_layer() for layer in piece.layers)
 
     def is_right(self, place: Place) -> bool:
         return self._tails(place)[0]

@@ -35,7 +35,8 @@ class LatticePart(AtomPart):
         self._masses: dict[int, Real] = {}
         self._tails: dict[Index, Real] = {self._whole[0] - 1: ZERO, self._whole[1]: ONE}
         self._balances: dict[Index, Real] = dict.fromkeys(self._tails, ZERO)
-        step, zero = self.size * self._step, self.shift + self.scale * self._origin
+        self.spacing = step = self.size * self._step
+        zero = self.continued(ZERO)
         if zero.rest is None and step.rest is None:
             self.grid = step.exact, zero.exact - step.exact * (zero.exact / step.exact).floor()
         else:
@@ -57,6 +58,10 @@ class LatticePart(AtomPart):
 
     def value(self, k: int) -> Exact:
         return self._origin + self._step * k
+
+    def continued(self, k: Number) -> Number:
+        """The x of atom k, for a k that need not be whole."""
+        return (k * self._step + self._origin) * self.scale + self.shift
 
     def nearest(self, z: Real) -> int:
         steps = (z - self._origin) / self._step + Fraction(1, 2)

@@ -18,7 +18,8 @@ from steinreg.proofs.jet import Frame, Jet
 from steinreg.proofs.part import Part
 from steinreg.proofs.place import Place
 from steinreg.proofs.real import INFINITE, NOTHING, ZERO, Real, log2, lowest
-from steinreg.proofs.stretch import Stretch, TaylorModel, cut_line
+from steinreg.proofs.stretch import Stretch, cut_line
+from steinreg.proofs.taylor import TaylorModel
 
 _FEW_ATOMS = 3
 _ORDER = 6
@@ -47,16 +48,20 @@ class Layer:
         grids = {part.grid for part in self.p + self.q if isinstance(part, AtomPart)}
         return bool(self.p and self.q) and len(grids) < 2 and None not in grids
 
+    def logs(self, x: Number) -> list[Number]:
+        return [part.log_density(x) for part in self.p + self.q]
+
+    def of_totals(self, combine: Callable[[Number, Number], Number]) -> Callable[..., Number]:
+        """A function of log p and log q, as one of the logs of all the parts."""
+        return lambda *logs: combine(log_sum(logs[: len(self.p)]), log_sum(logs[len(self.p) :]))
+
     def log_ratio(self, x: Number) -> Number:
-        first, second = (log_sum([part.log_density(x) for part in parts]) for parts in (self.p, self.q))
-        return first - second
+        return self.of_totals(operator.sub)(*self.logs(x))
 
     def model(self, stretch: Stretch, combine: Callable[[Number, Number], Number], order: int) -> TaylorModel:
         """A model of a function of the two log-densities in u."""
         return stretch.model(
-            lambda *logs: combine(log_sum(logs[: len(self.p)]), log_sum(logs[len(self.p) :])),
-            [part.log_density_in_u for part in self.p + self.q],
-            order,
+            self.of_totals(combine), [part.log_density_in_u for part in self.p + self.q], order
         )
 
 
@@ -115,9 +120,13 @@ class Piece:
     """A stretch with a contest for each layer."""
 
     def __init__(self, stretch: Stretch, layers: list[Layer]) -> None:
-        self.stretch, self.layers, self.examined = stretch, layers, False
+        self.stretch, self.examined = stretch, False
         # A density has no mass at a point.
-        self.contests = [Contest(layer, stretch) for layer in layers if layer.atomic or not stretch.is_point]
+        self.layers = [layer for layer in layers if layer.atomic or not stretch.is_point]
+
+    @cached_property
+    def contests(self) -> list[Contest]:
+        return [Contest(layer, self.stretch) for layer in self.layers]
 
     @cached_property
     def atoms(self) -> tuple[Any, AtomPart | None]:
@@ -125,10 +134,6 @@ class Piece:
         parts = (part for layer in self.layers for part in layer.p + layer.q if isinstance(part, AtomPart))
         counts = ((part.count(self.stretch.start, self.stretch.end), part) for part in parts)
         return max((entry for entry in counts if entry[0]), key=lambda entry: entry[0], default=(0, None))
-
-    @property
-    def is_shared(self) -> bool:
-        return any(not (contest.p.is_zero or contest.q.is_zero) for contest in self.contests)
 
     def examine(self) -> bool:
         """Bound the ratios, and say whether that was still to do."""

@@ -1,4 +1,4 @@
-"""Stretches of the line, charted as x = anchor ± eᵘ, and Taylor models of functions on them."""
+"""Stretches of the line, charted as x = anchor ± eᵘ."""
 
 from __future__ import annotations
 
@@ -9,15 +9,13 @@ from itertools import pairwise
 from typing import Any
 
 import attrs
-from flint import arb, arb_poly
+from flint import arb
 
 from steinreg.core.errors import ComputationError, Unresolved
-from steinreg.proofs.jet import EndlessFrame, Frame, Jet
+from steinreg.proofs.jet import EndlessFrame, Frame
 from steinreg.proofs.place import Place, place_at
-from steinreg.proofs.real import INFINITE, NOTHING, ZERO, Real, log2, within
-
-Function = Callable[[Any, Frame], Real | Jet]
-"""A function of x, given in the frame that x belongs to."""
+from steinreg.proofs.real import INFINITE, Real, log2, within
+from steinreg.proofs.taylor import Function, TaylorModel, taylor_model
 
 Hump = tuple[Real, Any]
 """A rough centre and width, which only guide the subdivision."""
@@ -26,36 +24,6 @@ _OFF_CENTRE = 0.4871
 """Where a cell is halved: anywhere but at the middle, which may be an atom that cannot be proved to be one."""
 _FARTHEST = 1e7
 _MOST_SECANTS = 40
-
-
-@attrs.frozen
-class TaylorModel:
-    """f(centre + t) lies in `polynomial(t)` for |t| ≤ radius: its last coefficient is Lagrange's remainder."""
-
-    polynomial: Any
-    centre: Any
-    radius: Any
-
-    def values(self) -> Any:
-        return self.polynomial(arb(0, self.radius))
-
-    def is_monotone(self) -> bool:
-        slope = self.polynomial.derivative()(arb(0, self.radius))
-        return bool(slope > 0 or slope < 0)
-
-    def integral(self, start: Any, end: Any) -> Any:
-        # Each end is integrated from the centre, where every power of t keeps one sign.
-        antiderivative = self.polynomial.integral()
-        return antiderivative(end - self.centre) - antiderivative(start - self.centre)
-
-    def integral_bounds(self, start: Any, end: Any) -> tuple[Any, Any]:
-        """Two balls around the integral of a function that is never negative. Their radii show the rounding."""
-        whole = self.integral(start, end)
-        if not whole.is_finite():
-            return NOTHING, INFINITE
-        known = attrs.evolve(self, polynomial=arb_poly(self.polynomial.coeffs()[:-1])).integral(start, end)
-        rounding = arb(0, known.rad())
-        return whole.lower() + rounding if whole > 0 else NOTHING, whole.upper() + rounding
 
 
 @attrs.frozen(slots=False, eq=False)
@@ -156,26 +124,7 @@ class Stretch:
         return self.logs[0].union(self.logs[1])
 
     def model(self, combine: Callable[..., Any], functions: Sequence[Function], order: int) -> TaylorModel:
-        """A model of `combine` of the functions: of this order, or of order 0 where that is sharper.
-
-        Each function is first made a model of its own, since the large terms of a log-density cancel in its
-        polynomial but not on a ball.
-        """
-        centre, radius = self.ball.mid(), self.ball.rad()
-        here, around = Frame(centre, order), Frame(self.ball, order + 1)
-        points, spreads = ([f(self.variable(frame), frame) for f in functions] for frame in (here, around))
-        for k, (point, spread) in enumerate(zip(points, spreads, strict=True)):
-            rough = around.coefficients(spread)
-            sharp = arb_poly([*here.coefficients(point), rough[-1]])(arb_poly([arb(0, radius), 1]))
-            if _all_finite(rough) and sharp[0].rad() < rough[0].rad():
-                best = (min(sharp[j], rough[j], key=arb.rad) for j in range(order + 1))
-                spreads[k] = around.function(ZERO, 0, around.series(*best))
-        spread = around.coefficients(combine(*spreads))
-        if _all_finite(spread):
-            model = TaylorModel(arb_poly([*here.coefficients(combine(*points)), spread[-1]]), centre, radius)
-            if model.values().rad() <= 64 * spread[0].rad():
-                return model
-        return TaylorModel(arb_poly(spread[:1]), centre, radius)
+        return taylor_model(self.ball, self.variable, combine, functions, order)
 
     def endless_frame(self) -> EndlessFrame | None:
         """A frame that covers a stretch to its anchor or to infinity, once that is far enough along."""
@@ -183,10 +132,6 @@ class Stretch:
         if near.is_zero() and far < 0.25:
             return EndlessFrame(far.log())
         return EndlessFrame(near.log()) if near > 4 and not far.is_finite() else None
-
-
-def _all_finite(balls: Sequence[Any]) -> bool:
-    return all(ball.is_finite() for ball in balls)
 
 
 def cut_line(edges: Iterable[Place], humps: Sequence[Hump]) -> list[Stretch]:
