@@ -11,7 +11,7 @@ from collections.abc import Callable
 from steinreg.arithmetic.numeric import Numeric
 from steinreg.bounds.stein_pair import SteinPair
 from steinreg.core.family import Number
-from steinreg.distances.divergences import _unshared_mass as unshared_mass
+from steinreg.distances.divergences import unshared_mass
 from steinreg.laws.law import once_per_arithmetic
 from steinreg.laws.tail_ratios import tail_ratios
 from steinreg.numerics.points import Integrand, Points
@@ -98,7 +98,7 @@ def _smooth_variation(pair: SteinPair, weight: Integrand, m: Numeric) -> Number:
 @once_per_arithmetic
 def off_support(pair: SteinPair, m: Numeric, lipschitz: bool) -> Number:
     """What the other law's mass outside the target's support can add."""
-    cells = pair.pair.cells_only_of(pair.other)
     if not lipschitz:
         return unshared_mass(pair.pair, pair.other, m)
+    cells = pair.pair.cells_only_of(pair.other)
     return pair.expect(lambda points: points.m.abs(pair.target.from_mean(points)), m, cells)

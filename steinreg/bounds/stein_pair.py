@@ -89,16 +89,14 @@ class SteinPair:
             return self
         return self._in_settings.setdefault(setting.name, SteinPair(self.pair, self.target, setting))
 
-    def with_laws(self, target: Law, other: Law) -> SteinPair:
-        return SteinPair(Pair(target, other), target, self.chosen_setting)
-
     @cached_property
     def rescaled(self) -> tuple[SteinPair, Exact]:
         """The pair on a lattice that the setting fits, and the length that one of its units stands for."""
-        lattice = self.pair.lattice
-        if lattice is None or (self.setting.step == lattice.step and self.setting.name != "plain"):
+        lattice, chosen = self.pair.lattice, self.chosen_setting
+        settings = [chosen] if chosen else [s for s in self.target.registry.settings.values() if s.standard]
+        if lattice is None or any(setting.step == lattice.step for setting in settings):
             return self, 1
-        unit = ratio(lattice.step, (self.chosen_setting and self.chosen_setting.step) or 1)
+        unit = ratio(lattice.step, (chosen and chosen.step) or 1)
         return self._moved_back(lattice.origin, unit), unit
 
     @cached_property
@@ -108,9 +106,9 @@ class SteinPair:
         return self._moved_back(target.shift, target.scale) if isinstance(target, AffineLaw) else self
 
     def _moved_back(self, shift: Exact, scale: Exact) -> SteinPair:
-        return self.with_laws(
-            *(moved_law(law, ratio(-shift, scale), ratio(1, scale)) for law in (self.target, self.other))
-        )
+        back = ratio(-shift, scale), ratio(1, scale)
+        target, other = moved_law(self.target, *back), moved_law(self.other, *back)
+        return SteinPair(Pair(target, other), target, self.chosen_setting)
 
     def textbook(self, factor: str, m: Numeric) -> tuple[SteinPair, SteinFactors]:
         """The target's textbook factors, from the first setting that has this one; and the pair they refer to."""

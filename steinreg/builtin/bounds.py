@@ -6,7 +6,8 @@ from typing import Any
 
 from steinreg.core.results import BoundMethod, Side
 
-_CDF_METRICS = ("tv", "kolmogorov", "wasserstein")
+_WEAK_METRICS = ("kolmogorov", "wasserstein")
+_CDF_METRICS = ("tv", *_WEAK_METRICS)
 
 
 def deferred(name: str, package: str = "bounds") -> Callable[..., Any]:
@@ -32,21 +33,9 @@ METHODS = [
     _stein("kernel-uniform", _CDF_METRICS, "kernel:uniform_bound", "Stein factor × kernel discrepancy"),
     _stein("score-classical", ("tv",), "score:classical_bound", "textbook constant × score discrepancy"),
     _stein("kernel-classical", ("tv",), "kernel:classical_bound", "textbook constant × kernel discrepancy"),
-    _stein(
-        "score-rounded",
-        _CDF_METRICS[1:],
-        "rounding:score_bound",
-        "score, with a density rounded to a lattice",
-    ),
-    _stein(
-        "kernel-rounded",
-        _CDF_METRICS[1:],
-        "rounding:kernel_bound",
-        "kernel, with a density rounded to a lattice",
-    ),
-    _stein(
-        "poincare", ("hellinger", "kl"), "poincare:poincare_bound", "from the target's Poincaré inequality"
-    ),
+    _stein("score-rounded", _WEAK_METRICS, "rounding:score_bound", "score, after rounding a density"),
+    _stein("kernel-rounded", _WEAK_METRICS, "rounding:kernel_bound", "kernel, after rounding a density"),
+    _stein("poincare", ("hellinger", "kl"), "poincare:poincare_bound", "from the Poincaré inequality"),
     _relation("le-cam", "tv", "upper", "tv_by_le_cam", "hellinger·√(2 − hellinger²)", vectors=True),
     _relation("root-tv", "hellinger", "upper", "hellinger_by_root_tv", "√tv"),
     _relation("from-kolmogorov", "tv", "lower", "tv_from_kolmogorov", "the Kolmogorov distance"),

@@ -120,7 +120,9 @@ def _series(law: Law, points: Points, upper: bool, count: int) -> tuple[Number, 
             (terms * m.array(np.arange(1.0, count + 1)), rest * (odds + (count + 1))),
         )
     )
-    return mass, excess, goes_on & (m.log2_bound(rest) + doubt > m.log2_error(m.sum(terms)) + 4)
+    # Terms that hardly fall, as in a power law far out, gain nothing from a few more.
+    falling = m.floats(falls[:, -1]) < -4 / _LATTICE_TERMS[-1]
+    return mass, excess, goes_on & falling & (m.log2_bound(rest) + doubt > m.log2_error(m.sum(terms)) + 4)
 
 
 def _log_falls(law: Law, points: Points, upper: bool, count: int) -> Number:

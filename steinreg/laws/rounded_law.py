@@ -93,10 +93,7 @@ class RoundedLaw(Law):
         if not self.smooth:
             return log
         for route in (self._by_quadrature, self._from_tail_ratios):
-            poor = ~(
-                m.log2_error(log) < np.fmax(m.log2(log), 2) - (m.bits - 7 if m.vectorised else m.bits - 20)
-            )
-            if np.any(poor):
+            if np.any(poor := ~_is_sharp(log, m)):
                 log = _mended(log, points, poor & self._clear_of_knots(points), route)
         return log
 
@@ -126,16 +123,28 @@ class RoundedLaw(Law):
             Span(max(hull.low - 1, support.low), min(hull.high + 1, support.high)),
         )
 
+    def _log_densities(self, points: Points, nodes: Number) -> Number:
+        """A row for each bin: the base law's log-density at nodes of [−1, 1] across it."""
+        m = points.m
+        across = self._inside(points, m.reshape(points.offset[:, None] + nodes / 2, (-1,)))
+        return m.reshape(self.base.log_density(across), (*points.shape, -1))
+
     def _by_quadrature(self, points: Points) -> Number:
+        """Simpson's rule where the density is all but level, and a full rule where it is not too steep."""
+        m = points.m
+        logs = self._log_densities(points, m.array([-1, 0, 1]))
+        left, right = m.expm1(logs[:, 0] - logs[:, 1]), m.expm1(logs[:, 2] - logs[:, 1])
+        # How much the density changes over a bin. Simpson's error is within the fourth power of that.
+        change = np.maximum(m.log2_bound(left - right), m.log2_bound(left + right) / 2)
+        log = m.widen(logs[:, 1] + m.log1p((left + right) / 6), np.where(change < -8, 4 * change, math.inf))
+        return _mended(log, points, ~_is_sharp(log, m) & (change < 8), self._by_full_rule)
+
+    def _by_full_rule(self, points: Points) -> Number:
         m = points.m
         rule = clenshaw_curtis(m.depth_bits * 2 // 3, m)
-        middle = self.base.log_density(self._inside(points, points.offset))
-        nodes = self._inside(points, m.reshape(points.offset[:, None] + rule.nodes / 2, (-1,)))
-        shift = m.sharp(middle)
-        mass, truncation = rule.apply(
-            m.exp(m.reshape(self.base.log_density(nodes), (-1, rule.order + 1)) - shift[:, None])
-        )
-        mass = m.widen(mass, truncation)
+        logs = self._log_densities(points, rule.nodes)
+        shift = m.sharp(logs[:, rule.order // 2])
+        mass = m.widen(*rule.apply(m.exp(logs - shift[:, None])))
         return m.where(m.good_bits(mass) > 8, m.log(mass / 2) + shift, math.nan)
 
     def _from_tail_ratios(self, points: Points) -> Number:
@@ -194,6 +203,10 @@ class RoundedLaw(Law):
 
     def has_moment(self, order: Exact) -> bool:
         return self.base.has_moment(order)
+
+
+def _is_sharp(log: Number, m: Numeric) -> Plain:
+    return m.log2_error(log) < np.fmax(m.log2(log), 2) - (m.bits - 7 if m.vectorised else m.goal + 16)
 
 
 def _mended(value: Number, points: Points, where: Plain, route: Integrand) -> Number:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from steinreg.core.results import Bound, Comparison
-from steinreg.core.value import Value
+from steinreg.core.value import INFINITY, Value
 from steinreg.render.table import Row, Table
 
 _BEST_UPPER = 4
 _BEST_LOWER = 1
+_MOST_REASONS = 2
 
 
 def comparison_table(result: Comparison, *, every_bound: bool = False) -> Table:
@@ -18,9 +19,15 @@ def comparison_table(result: Comparison, *, every_bound: bool = False) -> Table:
         return [bound for _, bound in sorted(found, key=lambda entry: entry[0], reverse=side == "lower")]
 
     lower, upper = ranked("lower"), ranked("upper")
-    count = len(lower) + len(upper)
+    refused = [b for b in result.bounds if b.value is None]
     if not every_bound:
         lower, upper = lower[:_BEST_LOWER], upper[:_BEST_UPPER]
+        finite = sum(b.value != INFINITY for b in upper)
+        # Why a bound is missing matters only where the good ones run short.
+        first_reasons = list(dict.fromkeys(b.reason for b in refused))[
+            : _MOST_REASONS * (finite < _BEST_UPPER)
+        ]
+        refused = [b for b in refused if b.reason in first_reasons]
     true = Row(
         ("distance", "", "", "unknown" if result.distance is None else str(result.distance), ""), strong=True
     )
@@ -29,11 +36,11 @@ def comparison_table(result: Comparison, *, every_bound: bool = False) -> Table:
         true,
         *(_row(b, result.distance) for b in upper),
     ]
-    notes = [f"distance: {result.reason}"] * (result.reason is not None) + reasons(result.bounds)
+    notes = [f"distance: {result.reason}"] * (result.reason is not None) + reasons(refused)
     if result.distance is not None and result.distance.enclosure:
         notes.insert(0, f"The distance is {proved_range(result.distance)}.")
-    if hidden := count - len(lower) - len(upper):
-        notes.append(f"{hidden} looser bound{'s' * (hidden > 1)} not shown: see --all.")
+    if hidden := len(result.bounds) - len(lower) - len(upper) - len(refused):
+        notes.append(f"{hidden} more, looser or not applicable: see --all.")
     return Table(result.metric, ("", "method", "target", "value", "÷ distance"), rows, notes)
 
 
