@@ -35,6 +35,41 @@ DISCRETE = {
     "discrete_uniform": "discrete_uniform({whole}, {whole} + {count})",
 }
 
+RARER_CONTINUOUS = {
+    "beta_prime": "beta_prime({shape}, {other_shape}, {width})",
+    "burr_xii": "burr_xii({mild}, {shape}, {width})",
+    "chi": "chi({shape}, {width})",
+    "frechet": "frechet({shape}, {width})",
+    "generalised_extreme_value": "generalised_extreme_value({small}/4, {at}, {width})",
+    "generalised_gamma": "generalised_gamma({shape}, {mild}, {width})",
+    "generalised_normal": "generalised_normal({mild}, {at}, {width})",
+    "generalised_pareto": "generalised_pareto({small}/4, {at}, {width})",
+    "gompertz": "gompertz({shape}, {width})",
+    "half_cauchy": "half_cauchy({width})",
+    "half_student_t": "half_student_t({shape}, {width})",
+    "hyperbolic_secant": "hyperbolic_secant({at}, {width})",
+    "inverse_gaussian": "inverse_gaussian({width}, {shape})",
+    "kumaraswamy": "kumaraswamy({mild}, {shape})",
+    "levy": "levy({at}, {width})",
+    "log_logistic": "log_logistic({shape}, {width})",
+    "log_uniform": "log_uniform({width}, {width} + {shape})",
+    "logit_normal": "logit_normal({small}, {mild})",
+    "lomax": "lomax({shape}, {width})",
+    "maxwell": "maxwell({width})",
+    "nakagami": "nakagami(0.5 + {shape}, {width})",
+    "noncentral_chi_squared": "noncentral_chi_squared({shape}, {other_shape})",
+    "rayleigh": "rayleigh({width})",
+    "semicircle": "semicircle({width}, {at})",
+    "skew_normal": "skew_normal({small}, {at}, {width})",
+    "von_mises": "von_mises({shape})",
+}
+RARER_DISCRETE = {
+    "logarithmic": "logarithmic({chance})",
+    "negative_hypergeometric": "negative_hypergeometric({count} + {other_count} + 3, {count}, 3)",
+    "skellam": "skellam({shape}, {other_shape})",
+    "yule_simon": "yule_simon({shape})",
+}
+
 
 class RandomLaws:
     """`spread` is how many decades a positive parameter may stray from its everyday size."""
@@ -72,7 +107,7 @@ class RandomLaws:
     def near_pair(self, kind):
         """One law, and itself with its last parameter nudged."""
         spec = self.spec(
-            {k: v for k, v in kind.items() if k not in ("hypergeometric", "discrete_uniform")}, 0
+            {k: v for k, v in kind.items() if not k.endswith(("hypergeometric", "discrete_uniform"))}, 0
         )
         return spec, f"{spec[:-1]}*(1 - 1e-{self.random.randint(2, 4 + int(6 * self.spread))}))"
 
@@ -85,3 +120,25 @@ class RandomLaws:
         if luck < 0.87:
             return self.spec(DISCRETE), self.spec(DISCRETE)
         return tuple(self.random.sample([self.spec(CONTINUOUS), self.spec(DISCRETE)], 2))
+
+    def reshaped(self, spec, lattice):
+        """The law, sometimes moved, reflected or cut. What is cut may be left without mass."""
+        luck, values = self.random.random(), self._values()
+        if luck < 0.07:
+            scale = self.random.choice([1, -1]) * (self.random.randint(1, 3) if lattice else values["width"])
+            return f"affine({spec}, shift={values['whole' if lattice else 'at']}, scale={scale})"
+        if luck < 0.14:
+            low, high = f"low={values['at']}", f"high={values['at']} + {values['shape']}"
+            return f"truncate({spec}, {self.random.choice([low, high, f'{low}, {high}'])})"
+        return spec
+
+    def varied_pair(self):
+        """Like `pair`, with the rarer families and the laws that are built from others."""
+        rarer = self.random.random() < 0.4
+        kinds = (
+            (CONTINUOUS | RARER_CONTINUOUS, DISCRETE | RARER_DISCRETE) if rarer else (CONTINUOUS, DISCRETE)
+        )
+        lattices = self.random.choices([(0, 0), (1, 1), (0, 1), (1, 0)], [12, 5, 1.5, 1.5])[0]
+        if lattices[0] == lattices[1] and self.random.random() < 0.15:
+            return self.near_pair(kinds[lattices[0]])
+        return tuple(self.reshaped(self.spec(kinds[lattice]), lattice) for lattice in lattices)
