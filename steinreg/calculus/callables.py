@@ -33,7 +33,7 @@ from steinreg.calculus.terms import (
     term,
 )
 from steinreg.calculus.vocabulary import RECORDER
-from steinreg.core.errors import ComputationError, InputError, SteinregError, shorten
+from steinreg.core.errors import ComputationError, InputError, shorten
 from steinreg.core.exact import to_exact
 from steinreg.core.expression import Exact, evaluate, free_names
 from steinreg.core.family import Number
@@ -106,8 +106,6 @@ def _as_term(function: Any) -> Term:
             recorded = _record(rebound(function))
             if _agrees(recorded, function):
                 return recorded
-        except SteinregError:
-            raise
         except (Exception, Unrecordable):
             pass
     name = getattr(function, "__name__", "")

@@ -167,7 +167,7 @@ class Site:
         if (key := ("side", hull)) not in switch.kept:
             ends = (hull.low, hull.high) if hull.step else ()
             turns = shape.switches or any(hull.low < b < hull.high or b in ends for b in shape.breaks)
-            value = None if turns and not hull.is_atom else exact_value(switch, _inner_point(hull))
+            value = None if turns and not hull.is_atom else exact_value(switch, inner_point(hull))
             if hull.is_atom:
                 return None if value is None else sign(value)
             switch.kept[key] = None if value is None else sign(value)
@@ -224,7 +224,7 @@ def annulling(weight: Term, other: Term) -> Term:
     return Term("annulling", (weight, other))
 
 
-def _inner_point(hull: Span) -> Exact:
+def inner_point(hull: Span) -> Exact:
     if is_infinite(hull.low):
         return 0 if is_infinite(hull.high) else hull.high - 1
     return hull.low + 1 if is_infinite(hull.high) else (hull.low + hull.high) * Fraction(1, 2)

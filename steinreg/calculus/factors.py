@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 import attrs
@@ -15,16 +15,18 @@ from steinreg.calculus.callables import Adapted
 from steinreg.calculus.evaluation import value_at
 from steinreg.calculus.membership import membership
 from steinreg.calculus.operators import TermOperators
-from steinreg.calculus.outline import exact_value, outline
+from steinreg.calculus.outline import Outline, exact_value, outline
 from steinreg.calculus.partition import expectation, partition, sign_changes
 from steinreg.calculus.terms import Term
-from steinreg.core.errors import ComputationError, InputError, NotApplicable
+from steinreg.core.errors import ComputationError, InputError, NotApplicable, Unresolved
 from steinreg.core.family import Number
 from steinreg.core.results import checked_metric
 from steinreg.core.value import INFINITY, ZERO, Value
 from steinreg.distances.pair import Pair
+from steinreg.laws.law import Law
 from steinreg.laws.tail_ratios import tail_ratios
 from steinreg.numerics.accuracy import Computation, Rounding, settle
+from steinreg.numerics.chart import Cell
 from steinreg.numerics.points import Points
 from steinreg.numerics.supremum import supremum
 
@@ -60,16 +62,32 @@ def _positive(compute: Computation, term: Term, digits: int, rounding: Rounding 
     return settle(compute, digits, lambda: outline(term).own_digits, rounding=rounding, is_zero=lambda: False)
 
 
+def _vanishes_inside(law: Law, f: Term, cells: Sequence[Cell], m: Numeric) -> bool:
+    """Whether f is 0 where two cells meet, or changes sign anywhere, however little mass lies there."""
+    if any(not m.sign(value_at(f, Points.at(cell.span.low, m))) for cell in cells[1:]):
+        if m.vectorised:
+            raise Unresolved("f may vanish")
+        return True
+
+    def far_reaching(points: Points) -> Number:
+        return 1 / (1 + points.m.square(points.minus(law.centre)))
+
+    return any(sign_changes([f], cell, far_reaching, m) for cell in cells)
+
+
 def _largest_solution(operators: TermOperators, f: Term, metric: str, m: Numeric) -> Number:
     """κ(f) = sup M/(|f|·p), over the points where the solutions are not 0 by construction."""
     law, shift = operators.law, operators.shift
     inner = cells_within(law.cells, law.support.low - min(shift, 0), law.support.high - max(shift, 0))
-    for cell in partition(inner, outline(f), law.density, m):
-        if not shift and sign_changes([f], cell, law.density, m):
-            return math.inf
     cells = partition(inner, outline(abs(f)), law.density, m)
-    if any(cell.span.is_atom and exact_value(f, cell.span.low) == 0 for cell in cells):
-        return math.inf
+    if shift:
+        if any(cell.span.is_atom and exact_value(f, cell.span.low) == 0 for cell in cells):
+            return math.inf
+    elif not (law.has_moment(1) and f is operators.kernel):
+        # Where |f| dips, the envelope has a pole, or a peak that may be too narrow for a grid.
+        cells = partition(cells, Outline(switches=(f.slope,)), law.density, m)
+        if _vanishes_inside(law, f, cells, m):
+            return math.inf
 
     def envelope(points: Points) -> Number:
         ratios = tail_ratios(law, points)

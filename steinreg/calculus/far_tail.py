@@ -29,7 +29,18 @@ def is_far(law: Law, points: Points, upper: bool) -> Plain:
         log2_mass += m.log2(points.minus(law.centre) / m.number(points.hull.step))
     else:
         log2_mass += m.log2(points.minus(pivot))
-    return ~(log2_mass > _FAR) & (m.sign(points.minus(law.centre)) == (1 if upper else -1))
+    return ~(log2_mass > _FAR) & _is_past(points, _outermost(law, [law.centre], upper), upper)
+
+
+def _outermost(law: Law, places: Iterable[Exact], upper: bool) -> Exact:
+    """The last of the places inside the support towards one end; with none, the other end."""
+    low, high = law.support.low, law.support.high
+    inner = [x for x in places if low < x < high]
+    return max(inner, default=low) if upper else min(inner, default=high)
+
+
+def _is_past(points: Points, place: Exact, upper: bool) -> Plain:
+    return is_infinite(place) or points.m.sign(points.minus(place)) == (1 if upper else -1)
 
 
 def _pivot(law: Law, upper: bool) -> Exact:
@@ -40,16 +51,13 @@ def _pivot(law: Law, upper: bool) -> Exact:
 def far_tail(law: Law, h: Integrand, breaks: Iterable[Exact], points: Points, upper: bool) -> Number:
     """For an array of points, which the tail leaves out. It has no value short of the last break or hump."""
     m, support = points.m, law.support
-    inner = (
-        x for x in (*breaks, *(mark.rounded() for mark in law.landmarks)) if support.low < x < support.high
-    )
-    start = (max if upper else min)([law.centre, *inner])
+    start = _outermost(law, [law.centre, *breaks, *(mark.rounded() for mark in law.landmarks)], upper)
     if points.hull.step:
         found = _by_terms(law, h, points, upper)
     else:
         stretch, pivot = Span(start, support.high) if upper else Span(support.low, start), _pivot(law, upper)
         found = _by_quadrature(law, h, Points(m, pivot, points.minus(pivot), stretch), upper)
-    return m.where(m.sign(points.minus(start)) == (1 if upper else -1), found, math.nan)
+    return m.where(_is_past(points, start, upper), found, math.nan)
 
 
 def _by_quadrature(law: Law, h: Integrand, points: Points, upper: bool) -> Number:

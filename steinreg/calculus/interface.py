@@ -141,13 +141,15 @@ class SteinCalculus:
 
     def sample_residual(self, sample: object, g: object = 1, f: object = None) -> SampleResidual:
         """The same mean over independent observations, with its standard error."""
-        operators, x = self._operators, _observations(sample)
+        operators = self._operators
+        x, copies = np.unique(_observations(sample), return_inverse=True)
         if (outside := self._function("", operators.restricted(ONE))(x) == 0).any():
             raise InputError(f"The sample holds {x[outside][0]}, which is outside the target's support.")
-        values = self._function("", operators.pair(_or_kernel(f, operators), as_term(g)))(x, _SAMPLE_DIGITS)
+        values = self.A(self.kernel if f is None else f, g)(x, _SAMPLE_DIGITS)
         if not (finite := np.isfinite(values)).all():
             raise InputError(f"A(f, g) is not finite at the observation {x[~finite][0]}.")
-        return SampleResidual(float(values.mean()), float(values.std(ddof=1) / math.sqrt(len(x))), len(x))
+        values, size = values[copies], len(copies)
+        return SampleResidual(float(values.mean()), float(values.std(ddof=1) / math.sqrt(size)), size)
 
     def identity(
         self, other: object, h: object, f1: object = None, f2: object = None, digits: int = DEFAULT_DIGITS

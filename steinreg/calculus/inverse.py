@@ -156,23 +156,25 @@ class Inverse(Antiderivative):
         return bool(self.outline.switches) or len(self.outline.breaks) > len(self.law.support.knots)
 
     def _far_out(self, points: Points) -> Number:
-        m, support = points.m, self.law.support
-        found = points.full(math.nan)
+        m, found = points.m, points.full(math.nan)
         for upper in (False, True):
-            if not np.any(here := is_far(self.law, points, upper)):
-                continue
-            far = points.moved(m.reshape(points[here].offset, (-1,)))
-            tail = far_tail(self.law, self._h, self.outline.breaks, far, upper)
-            if self.operators.shift and upper == (self.operators.shift < 0):
-                tail = tail + self._h(far)
-            found = m.placed(found, here, (tail if points.shape else tail[0]) * (-1 if upper else 1))
-            if (
-                points.hull.is_atom
-                and np.any(self._is_poor(found, m))
-                and m.log2_error(self._log_weight(points)) < -24
-            ):
-                edge = support.high + self.operators.setting.step if upper else support.low
-                return m.better(found, self._summed_from(edge, points))
+            if np.any(here := is_far(self.law, points, upper)):
+                found = m.better(found, m.placed(found, here, self._from_one_tail(points[here], upper)))
+        return found
+
+    def _from_one_tail(self, points: Points, upper: bool) -> Number:
+        m, shift, support = points.m, self.operators.shift, self.law.support
+        flat = points.moved(m.reshape(points.offset, (-1,)))
+        tail = far_tail(self.law, self._h, self.outline.breaks, flat, upper)
+        if shift and upper == (shift < 0):
+            tail = tail + self._h(flat)
+        found = m.reshape(-tail if upper else tail, points.shape)
+        if points.hull.is_atom and np.any(
+            self._is_poor(found, m) & (m.log2_error(self._log_weight(points)) < -24)
+        ):
+            return m.better(
+                found, self._summed_from(support.high + abs(shift) if upper else support.low, points)
+            )
         return found
 
     @staticmethod

@@ -19,6 +19,7 @@ from steinreg.calculus.terms import Term
 from steinreg.core.errors import ComputationError, InputError, SteinregError, shorten
 from steinreg.core.exact import to_exact
 from steinreg.core.family import Number
+from steinreg.core.value import Value
 
 _TRUSTED_BITS = 50
 """How far a function of floats is taken at its word."""
@@ -56,7 +57,7 @@ class InFloats(Opaque):
     """A function of Python floats. How it moves across the error of x is added to its own error."""
 
     def __init__(self, function: Callable[[Any], Any], name: str) -> None:
-        self.function = function
+        self.function, self._accuracy = function, 2.0**-_TRUSTED_BITS
         self._reason = f"{name} can only be run on floats"
         self.outline = Outline(smooth=False, most_digits=_TRUSTED_DIGITS, limited_by=self._reason, noisy=True)
 
@@ -79,7 +80,7 @@ class InFloats(Opaque):
                 np.array([self.call(p) for p in (places + side * reach).tolist()]) for side in (0, -1, 1)
             )
             swing = np.fmax(*(abs(side - values) for side in sides))
-        return m.widen(m.array(values), np.log2(swing + abs(values) * 2.0**-_TRUSTED_BITS))
+        return m.widen(m.array(values), np.log2(swing + abs(values) * self._accuracy))
 
     def call(self, x: float) -> float:
         """The value; NaN outside the function's domain."""
@@ -92,6 +93,8 @@ class InFloats(Opaque):
         except Exception as error:
             cause = f"{type(error).__name__}: {shorten(error, 120)}"
             raise InputError(f"The function failed at {x!r} with {cause}.") from error
+        if isinstance(found, Value) and 0 < abs(float(found)) < math.inf and found.text != "1":
+            self._accuracy = max(self._accuracy, 10.0 ** (1 - len(found.decimal.as_tuple().digits)))
         return _as_float(found)
 
 

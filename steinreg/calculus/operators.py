@@ -10,7 +10,7 @@ from steinreg.calculus.leaves import Computed, Restricted, outline_of
 from steinreg.calculus.outline import outline
 from steinreg.calculus.terms import ONE, Term, X, term
 from steinreg.calculus.vocabulary import RECORDER, composed
-from steinreg.core.errors import InputError, shorten
+from steinreg.core.errors import InputError, NotApplicable, shorten
 from steinreg.core.expression import Exact
 from steinreg.core.setting import Operator, Setting
 from steinreg.laws.in_setting import InSetting
@@ -39,6 +39,8 @@ class TermOperators:
 
     def inverse(self, h: Term) -> Term:
         """T⁻¹(h − E h)."""
+        if self.shift and self.law.support.has_gaps:
+            raise NotApplicable("a difference has no inverse across the gaps of the support")
         return self.restricted(Inverse(self.view, centred(self.law, h), self.score, self.adjoint(X)).term)
 
     def product(self, f: Term, g: Term) -> Term:

@@ -10,17 +10,17 @@ from itertools import pairwise
 import numpy as np
 
 from steinreg.arithmetic.numeric import Numeric
-from steinreg.calculus.evaluation import value_at
+from steinreg.calculus.evaluation import inner_point, value_at
 from steinreg.calculus.outline import Outline, outline
 from steinreg.calculus.terms import Term
-from steinreg.core.errors import ComputationError
-from steinreg.core.expression import Exact, rational
+from steinreg.core.errors import ComputationError, InputError, Unresolved, shorten
+from steinreg.core.expression import Exact, rational, spell
 from steinreg.core.family import Number
 from steinreg.core.support import ordered
 from steinreg.laws.law import Law
 from steinreg.numerics.chart import Cell
 from steinreg.numerics.integrate import integrate
-from steinreg.numerics.points import Integrand
+from steinreg.numerics.points import Integrand, Points
 from steinreg.numerics.roots import brackets_between, polish
 from steinreg.numerics.survey import survey
 
@@ -77,4 +77,11 @@ def weighing(law: Law, term: Term) -> Integrand:
 def expectation(law: Law, term: Term, m: Numeric, cells: Sequence[Cell] | None = None) -> Number:
     """To the full working precision, since in this calculus most expectations cancel. May raise `Divergent`."""
     parts = partition(law.cells if cells is None else cells, outline(term), law.density, m)
-    return integrate(weighing(law, term), parts, m, depth=m.depth_bits)
+    try:
+        return integrate(weighing(law, term), parts, m, depth=m.depth_bits)
+    except Unresolved:
+        for span in (part.span for part in parts if not m.vectorised):
+            x = span.floor(inner_point(span)) if span.step else inner_point(span)
+            if np.isnan(m.floats(value_at(term, Points.at(x, m, step=span.step)))):
+                raise InputError(f"The function has no real value at {shorten(spell(x))}.") from None
+        raise

@@ -53,8 +53,11 @@ class Operators:
 
     def coefficients(self, points: Points) -> tuple[Number, Number]:
         """α and β."""
-        beta = self._apply(self.operator, points, to_identity=True) / points.m.number(-self.shift or 1)
-        return self._apply(self.operator, points, to_identity=False), beta
+        # By the product rule, β·δf is D*g for g = f(· − l). Without a shift that spares a cancellation.
+        slope = self._apply(self.operator if self.shift else self.adjoint, points, to_identity=True)
+        return self._apply(self.operator, points, to_identity=False), slope / points.m.number(
+            -self.shift or 1
+        )
 
     @once_per_points
     def gain(self, points: Points) -> Number:

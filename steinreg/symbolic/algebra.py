@@ -171,3 +171,8 @@ def exponential(log: Expr) -> Expr:
 
     gather(log, sympy.S.One)
     return sympy.Mul(*(base ** min(p, factored(p), key=sympy.count_ops) for base, p in powers.items()))
+
+
+def alternatives(end: Expr) -> list[Expr]:
+    """What an end of a support may be, if it is the greatest or least of several things."""
+    return list(end.args) if isinstance(end, sympy.Max | sympy.Min) else [end]

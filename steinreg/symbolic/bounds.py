@@ -11,7 +11,7 @@ import sympy
 from steinreg.core.errors import NotApplicable
 from steinreg.core.results import Side
 from steinreg.laws.distribution import Distribution
-from steinreg.symbolic.algebra import Algebra, Expr, factored, is_affordable, without_minus
+from steinreg.symbolic.algebra import Algebra, Expr, alternatives, factored, is_affordable, without_minus
 from steinreg.symbolic.built import symbolic_law
 from steinreg.symbolic.interface import FormulaBound
 from steinreg.symbolic.law import SymbolicLaw
@@ -96,7 +96,7 @@ class _KernelPair:
             (self.other.low, self.target.low, 1),
             (self.other.high, self.target.high, -1),
         ):
-            choices, limits = (_alternatives(self.m.revealed(end)) for end in (own, outer))
+            choices, limits = (alternatives(self.m.revealed(end)) for end in (own, outer))
             limits = [limit for limit in limits if not limit.is_infinite]
             inside = (c for c in choices if all(region.sign(inwards * (c - x)) in (0, 1) for x in limits))
             ends.append(end := next(inside, choices[0]))
@@ -243,10 +243,6 @@ def _no_root_between(first: Expr, middle: Expr, last: Expr, region: Region) -> E
         if None in signs
         else -1
     )
-
-
-def _alternatives(end: Expr) -> list[Expr]:
-    return list(end.args) if isinstance(end, sympy.Max | sympy.Min) else [end]
 
 
 _METHODS: dict[str, dict[str, Callable[[_KernelPair, Region], Expr]]] = {

@@ -13,7 +13,7 @@ from steinreg.core.setting import Setting
 from steinreg.core.support import Span, Support
 from steinreg.laws.distribution import Distribution
 from steinreg.laws.in_setting import Operators, fitting_setting
-from steinreg.symbolic.algebra import Algebra, Expr, exponential
+from steinreg.symbolic.algebra import Algebra, Expr, alternatives, exponential, factored
 from steinreg.symbolic.built import symbolic_law
 from steinreg.symbolic.interface import Formulas
 from steinreg.symbolic.law import SymbolicLaw, relative_change, stated
@@ -63,7 +63,7 @@ class _InSetting:
             support=m.public(self._support()) if law.unbroken else None,
             density=m.public(m.revealed(exponential(self._log_density())).replace(sympy.Abs, region.size)),
             normalised=law.normalised,
-            score=m.public(simple(self._score())),
+            score=m.public(self._with_edge(simple(self._score()))),
         )
         allowed = len(region.facts)
         try:
@@ -108,6 +108,19 @@ class _InSetting:
         change, of_weight = self.law.relative_change(by), relative_change(self._log_weight(), by, self.m)
         slope = ((1 + change) / (1 + of_weight) - 1) / self.m.number(by) if by else change - of_weight
         return self._at_x(self.operators.operator, 1, slope)
+
+    def _with_edge(self, score: Expr) -> Expr:
+        """Where a difference looks past the support, the formula holds only if the density's own vanishes."""
+        by, x = -self.operators.shift, self.x
+        edge = self.m.revealed(self.law.high if by > 0 else self.law.low)
+        if not by or edge.is_infinite:
+            return score
+        outer = self.m.simple(self._at_x(self.operators.operator, 1, -1 / self.m.number(by)))
+        if abs(by) == self.law.step and all(
+            factored(self.law.at(score - outer, e)) == 0 for e in alternatives(edge)
+        ):
+            return score
+        return sympy.Piecewise((outer, x + by > edge if by > 0 else x + by < edge), (score, True))
 
     def _kernel(self) -> Expr:
         law, shift = self.law, self.operators.shift
