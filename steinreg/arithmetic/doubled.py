@@ -27,6 +27,10 @@ _STIRLING_TERMS = 14
 _f64 = np.float64
 
 
+class NotInPairs(Unresolved):
+    """A function that this arithmetic lacks."""
+
+
 class Doubled:
     """high + low, whose error is at most EPSILON × size. `size` is never below the value."""
 
@@ -260,7 +264,7 @@ class DoubledArithmetic(Numeric):
     log_bessel, scaled_e1, ein = map(_by_multiprecision, ("log_bessel", "scaled_e1", "ein"))
 
     def gamma_lower(self, a: Number, x: Number) -> Number:
-        raise Unresolved("the incomplete gamma and beta functions need multiprecision")
+        raise NotInPairs("the incomplete gamma and beta functions need multiprecision")
 
     gamma_upper = gamma_lower
 

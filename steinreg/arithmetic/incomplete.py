@@ -1,7 +1,7 @@
 """The incomplete gamma and beta functions at any precision, for shapes of any size.
 
-mpmath's own raise for shapes as ordinary as 5000. These sum a series, or run a continued fraction for the
-smaller tail, in fixed-point integers. Both functions are a prefactor times that sum.
+mpmath's own raise for shapes as ordinary as 5000. These sum a series, expand about the normal law, or run a
+continued fraction for the smaller tail, in fixed-point integers.
 """
 
 from __future__ import annotations
@@ -13,12 +13,14 @@ from itertools import count, islice
 from mpmath import libmp
 from mpmath.libmp import finf, fone, fzero, to_fixed
 
-from steinreg.arithmetic import ball
+from steinreg.arithmetic import ball, near_normal
 from steinreg.arithmetic.ball import EXACT, Ball, Exponent, Raw, exactly, log, log_gamma, remembered, sharp
 from steinreg.core.errors import TooSlow
 
 _SPARE_BITS = 32
 _LARGEST_SERIES_SHAPE = 20_000
+_LEAST_NEAR_NORMAL = 14
+"""log₂ of a shape."""
 _MOST_TERMS = 6000
 
 Tail = tuple[Ball, bool, Exponent]
@@ -92,6 +94,10 @@ def _gamma(a_raw: Raw, x_raw: Raw, bits: int) -> Tail:
     excess = _as_float(libmp.mpf_sub(x_raw, a_raw, 53))
     by_series, working = _plan(a_raw, excess, bits, _mag(a_raw))
     a, x = sharp(a_raw, working), sharp(x_raw, working)
+    if not by_series and a.mag > _LEAST_NEAR_NORMAL:
+        width = ball.sqrt(a - 1)
+        if found := _near_mode(x, a - 1, width, 1 / width, exactly(0, working), bits):
+            return found
     prefactor = ball.exp(a * log(x) - x - log_gamma(a))
     if x.mag > working + max(a.mag, 0):
         return prefactor / x, True, _size(prefactor)
@@ -114,6 +120,12 @@ def _beta(a_raw: Raw, b_raw: Raw, x_raw: Raw, bits: int) -> Tail:
     excess = _as_float(libmp.mpf_sub(mean_count, a_raw, 53))
     by_series, working = _plan(a_raw, 1.5 * excess, bits, 2 * largest)
     a, b, x = sharp(a_raw, working), sharp(b_raw, working), sharp(x_raw, working)
+    if not by_series and min(a.mag, b.mag) > _LEAST_NEAR_NORMAL:
+        count = a + b - 2
+        mode, rest = (a - 1) / count, (b - 1) / count
+        width = ball.sqrt(mode * rest / count)
+        if found := _near_mode(x, mode, width, (rest - mode) / (count * width), -1 / count, bits):
+            return found
     prefactor = ball.exp(a * log(x) + b * ball.log1p(-x) + log_gamma(a + b) - log_gamma(a) - log_gamma(b))
     one, first, second, at = 1 << working, *(to_fixed(raw, working) for raw in (a_raw, b_raw, x_raw))
     if by_series:
@@ -125,6 +137,13 @@ def _beta(a_raw: Raw, b_raw: Raw, x_raw: Raw, bits: int) -> Tail:
         a, first, second, at = b, second, first, one - at
     fraction = continued_fraction(one, _beta_terms(first, second, at, working), working, largest)
     return prefactor / (a * fraction), upper, _size(prefactor)
+
+
+def _near_mode(x: Ball, mode: Ball, width: Ball, alpha: Ball, beta: Ball, bits: int) -> Tail | None:
+    z = (x - mode) / width
+    upper = not z.raw[0]
+    tail = near_normal.upper_tail(abs(z), alpha if upper else -alpha, beta, bits + 8)
+    return None if tail is None else (tail, upper, tail.mag + max(z.mag, 0) + x.mag - width.mag + 3)
 
 
 def _beta_terms(a: int, b: int, x: int, working: int) -> Iterator[tuple[int, int]]:

@@ -34,7 +34,10 @@ def distance_in(pair: Pair, m: Numeric, metric: str) -> Number:
 
 
 def _tails_are_closed(pair: Pair) -> bool:
-    return all(hasattr(law.family, "cdf") for law in (pair.p, pair.q))
+    """Whether a few closed-form tails give the answer, as they do unless a lattice meets a density."""
+    return bool(pair.continuous or pair.lattice) and all(
+        hasattr(law.family, "cdf") for law in (pair.p, pair.q)
+    )
 
 
 def settled_distance(pair: Pair, metric: str, digits: int) -> Value:

@@ -10,11 +10,12 @@ from steinreg.arithmetic.numeric import Numeric
 from steinreg.core.errors import ComputationError, Unresolved
 from steinreg.core.expression import Exact, is_infinite, log_magnitude
 from steinreg.core.family import Number
-from steinreg.core.support import ordered
+from steinreg.core.support import Span, ordered
 from steinreg.distances.extremes import section_crossings
 from steinreg.distances.pair import Pair
 from steinreg.distances.sections import Section, Shape, sections
 from steinreg.distances.staircase import straddled_area
+from steinreg.numerics.accuracy import zero_test_bits
 from steinreg.numerics.chart import Cell
 from steinreg.numerics.crossings import lattice_crossings
 from steinreg.numerics.integrate import integrate
@@ -94,7 +95,14 @@ def _area_by_quadrature(pair: Pair, section: Section, m: Numeric) -> Number:
         kink = pair.gap_switch().signed
         return integrate(lambda points: points.m.abs(pair.gap(points)), [cell], m, kinks=[kink])
 
-    area = over(section.cell) * m.number(section.cell.span.step or 1)
+    try:
+        area = over(section.cell) * m.number(section.cell.span.step or 1)
+    except Unresolved:
+        if section.shape is not Shape.SMOOTH or m.bits < zero_test_bits(pair.own_digits):
+            raise
+        # Cancellation hides the tails before they have died away, so they are cut and continued as power laws.
+        ends = [_power_law_end(pair, end, m) for end in (section.low, section.high)]
+        return over(Cell(Span(ends[0][0], ends[1][0]), section.cell.landmarks)) + ends[0][1] + ends[1][1]
     if section.shape is Shape.STAIRCASE:
         # The sum at the atoms has shown that it is finite, but not what it is.
         if is_infinite(section.low) or is_infinite(section.high):
@@ -103,3 +111,19 @@ def _area_by_quadrature(pair: Pair, section: Section, m: Numeric) -> Number:
             )
         return straddled_area(pair, section.varying[-1], section.cell, m)
     return area
+
+
+def _power_law_end(pair: Pair, end: Exact, m: Numeric) -> tuple[Exact, Number]:
+    """A finite point in place of an infinite end, and the area beyond it."""
+    if not is_infinite(end):
+        return end, 0
+    stride = m.bits // 8
+    places = [(1 if end > 0 else -1) * 2 ** (k * stride) for k in (3, 4, 5)]
+    gaps = [pair.gap(Points.at(x, m)) for x in places]
+    rough, fine = (m.log(near / far) / (stride * m.log(2)) - 1 for near, far in pairwise(gaps))
+    if m.sign(rough) <= 0 or m.sign(fine) <= 0:
+        raise Unresolved("a tail does not fall off within reach")
+    beyond = m.abs(gaps[1] * m.number(places[1])) / fine
+    return places[1], m.widen(
+        beyond, m.log2_bound(beyond * (rough - fine) / m.square(m.minimum(fine, 1))) + 8
+    )

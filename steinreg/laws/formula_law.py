@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from steinreg.arithmetic.doubled import NotInPairs
 from steinreg.arithmetic.numeric import Numeric
 from steinreg.core.errors import ComputationError, InputError, TooSlow, Unresolved
 from steinreg.core.expression import log_magnitude
@@ -112,6 +113,8 @@ class FormulaLaw(Law):
                 if hasattr(self.family, wanted):
                     return self.evaluate(getattr(type(self.family), wanted), points)
                 complement = 1 - self.evaluate(getattr(type(self.family), other), points)
+            except NotInPairs:
+                pass
             except TooSlow:
                 self._closed_tails = False
             else:

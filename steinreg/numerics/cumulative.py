@@ -192,7 +192,9 @@ class _RunTable(_Table):
         f, m, span = self.f, self.m, self.span
         assert span is not None
         # The heads are shorter than a sum's, so that a sum's integral never reaches into them.
-        start, stop = span.low + self._head * span.step, span.high - self._head * span.step
+        # An end at which the terms have died away needs none.
+        head, whole = self._head * span.step, self.cell.span
+        start, stop = span.low + head * (span.low == whole.low), span.high - head * (span.high == whole.high)
         middle = Cell(span.clipped(start, stop) or span, self.cell.landmarks)
         heads = [span.clipped(span.low, start - span.step), span.clipped(stop, span.high)]
         listed = [_ListedTable(f, head, m, self.left_out) for head in heads if head is not None]

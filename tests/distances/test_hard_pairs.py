@@ -30,6 +30,7 @@ CASES = [
         "wasserstein",
         mp.zeta("1.008") / mp.zeta("2.008") - mp.mpf(2) / 19,
     ),
+    ("student_t(0.05)", "student_t(0.05, 3)", "wasserstein", 3),
     ("cauchy", "cauchy(0, 2)", "wasserstein", mp.inf),
     ("cauchy", "cauchy(3)", "wasserstein", 3),
     ("geometric(1e-9)", "geometric(2e-9)", "hellinger", mp.sqrt(1 - geometric_affinity(A, B))),
