@@ -47,7 +47,10 @@ if TYPE_CHECKING:
 _DEFERRED = {
     "Distribution": "laws.distribution",
     "Divergent": "numerics.accuracy",
+    "Finding": "conformance",
     "SteinPair": "bounds.stein_pair",
+    "assert_conforms": "conformance",
+    "check": "conformance",
     "compare": "comparison",
     "compare_each": "comparison",
     "distance": "comparison",
