@@ -63,8 +63,11 @@ class Jump:
         """The jump of log r; or of r itself, at an edge of q's support."""
 
         def at_sides(left: Points, right: Points) -> Number:
+            if all(self.occupied):
+                p, q = self.target.unscaled_log_density, self.other.unscaled_log_density
+                return q(right) - p(right) - (q(left) - p(left))
             before, after = self._log_ratios(left, right)
-            return after - before if all(self.occupied) else m.exp(after) - m.exp(before)
+            return m.exp(after) - m.exp(before)
 
         return self._limit(at_sides, m)
 

@@ -40,14 +40,14 @@ class FormulaLaw(Law):
 
     @once_per_points
     def log_density(self, points: Points) -> Number:
-        unscaled = self._unscaled_log_density(points)
+        unscaled = self.unscaled_log_density(points)
         return unscaled if self.family.normalised else unscaled - self._log_mass(points.m)
 
     def log_density_inside(self, points: Points) -> Number:
         """At points of one span of the support, and before any normalising."""
         return self.evaluate(self._log_density_formula, points)
 
-    def _unscaled_log_density(self, points: Points) -> Number:
+    def unscaled_log_density(self, points: Points) -> Number:
         return on_support(self.support, points, self.log_density_inside)
 
     @once_per_points
@@ -62,7 +62,7 @@ class FormulaLaw(Law):
         least = log_magnitude(lattice.step) if lattice else -math.inf
         if hasattr(self.family, "bulk"):
             return [escalate(lambda m: landmark_from(self.parameters(m).bulk(m), m, least), self.own_digits)]
-        found = find_landmarks(self._unscaled_log_density, self.support, self.own_digits)
+        found = find_landmarks(self.unscaled_log_density, self.support, self.own_digits)
         if self.family.normalised:
             escalate(lambda m: self._check_mass(found, m), self.own_digits)
         return found
@@ -84,7 +84,7 @@ class FormulaLaw(Law):
         peak = self._log_peak(m)
         try:
             mass = integrate(
-                lambda points: points.m.exp(self._unscaled_log_density(points) - self._log_peak(points.m)),
+                lambda points: points.m.exp(self.unscaled_log_density(points) - self._log_peak(points.m)),
                 self.cells,
                 m,
                 depth=m.depth_bits,
@@ -101,7 +101,7 @@ class FormulaLaw(Law):
         lattice = self.support.lattice
         places = (lattice.floor(mark.rounded()) if lattice else mark.rounded() for mark in self.landmarks)
         logs = [
-            self._unscaled_log_density(Points.at(x, m, step=lattice.step if lattice else 0)) for x in places
+            self.unscaled_log_density(Points.at(x, m, step=lattice.step if lattice else 0)) for x in places
         ]
         finite = [log for log in logs if np.isfinite(m.floats(log))]
         return m.sharp(max(finite, key=m.floats)) if finite else m.number(0)

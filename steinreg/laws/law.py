@@ -126,6 +126,10 @@ class Law(ABC):
             return Anchored(points.m, points.m.number(points.anchor), points.offset)
         return points.x
 
+    def unscaled_log_density(self, points: Points) -> Number:
+        """The log-density plus any constant: quicker where the true one must be found by integration."""
+        return self.log_density(points)
+
     def density(self, points: Points) -> Number:
         return points.m.exp(self.log_density(points))
 
