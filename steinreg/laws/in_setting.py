@@ -5,8 +5,6 @@ from __future__ import annotations
 import math
 from functools import cached_property
 
-import numpy as np
-
 from steinreg.arithmetic.numeric import Numeric
 from steinreg.core.errors import InputError, shorten
 from steinreg.core.expression import Exact, is_infinite, spell
@@ -16,11 +14,8 @@ from steinreg.core.registry import Registry
 from steinreg.core.setting import Function, Operator, Setting
 from steinreg.core.support import Support
 from steinreg.laws.law import Law, once_per_arithmetic
-from steinreg.laws.tail_ratios import tail_ratios
+from steinreg.laws.tail_ratios import has_lost_digits, tail_ratios
 from steinreg.numerics.points import Points, once_per_points
-
-_OVERFLOW = 500
-"""log₂ of an x so large that no other route would fare better."""
 
 
 class Operators:
@@ -145,10 +140,7 @@ class InSetting:
         """τ = T⁻¹(mean − id), at points of the support. The mean must be finite."""
         m, formula = points.m, self.law.formula("kernel", self.setting)
         stated = points.full(math.nan) if formula is None else self.law.evaluate(formula, points)
-        # A formula that divides a tail by the density gives out where both underflow.
-        if formula is not None and np.all(
-            (m.log2_error(stated) < math.inf) | (m.vectorised and m.log2(points.x) > _OVERFLOW)
-        ):
+        if formula is not None and not has_lost_digits(stated, points):
             return stated
         gain = self.operators.gain(points)
         balance = tail_ratios(self.law, points).balance(inclusive=self.operators.shift > 0)

@@ -122,22 +122,12 @@ class TailRatios:
     def balance(self, *, inclusive: bool) -> Number:
         """K(x)/p(x) if `inclusive`, else K(x − step)/p(x). With a density, both are the Stein kernel."""
         near_side = self._stated_balance
-        if near_side is None or self._has_lost_digits(near_side):
+        if near_side is None or has_lost_digits(near_side, self.points):
             derived = self.excess + self.outwards * self.near
             near_side = derived if near_side is None else self.m.better(near_side, derived)
         if not self.points.hull.step:
             return near_side
         return self.m.where(self.upper == inclusive, near_side, near_side + self.outwards)
-
-    def _has_lost_digits(self, kernel: Number) -> bool:
-        """Overflow at the very end of the range of floats does not count, nor a 0 at the end of a lattice."""
-        m = self.m
-        lost = ~(m.good_bits(kernel) > 20)
-        if np.any(lost) and m.vectorised:
-            lost &= (m.log2(self.points.offset) < 400) & ~(
-                (m.log2_error(kernel) < -40) & bool(self.points.hull.step)
-            )
-        return bool(np.any(lost))
 
     def spread(self, *, inclusive: bool) -> Number:
         """P·S over the density, for the cut just above the point if `inclusive`, else just below it."""
@@ -170,3 +160,15 @@ class TailRatios:
                     m.placed(whole, here, new if self.points.shape else new[0])
                     for whole, new in zip(self._estimates, found, strict=True)
                 )
+
+
+def has_lost_digits(kernel: Number, points: Points) -> bool:
+    """Whether a formula for the kernel gives out, as one that divides a tail by the density does far out.
+
+    Overflow at the very end of the range of floats does not count, nor a 0 at the end of a lattice.
+    """
+    m = points.m
+    lost = ~(m.good_bits(kernel) > min(m.goal, m.bits - 20))
+    if np.any(lost) and points.hull.step:
+        lost &= ~(m.log2_error(kernel) < 12 - m.bits)
+    return bool(np.any(lost) and np.any(lost & (m.log2(points.offset) < (400 if m.vectorised else math.inf))))
