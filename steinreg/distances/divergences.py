@@ -20,7 +20,7 @@ def squared_hellinger(pair: Pair, m: Numeric) -> Number:
         return 1
 
     shared = _over_shared_cells(squared_root_gap, pair, m, dominated=True)
-    return (shared + _unshared_mass(pair, pair.p, m) + _unshared_mass(pair, pair.q, m)) / 2
+    return (shared + unshared_mass(pair, pair.p, m) + unshared_mass(pair, pair.q, m)) / 2
 
 
 def hellinger(pair: Pair, m: Numeric) -> Number:
@@ -30,7 +30,7 @@ def hellinger(pair: Pair, m: Numeric) -> Number:
 def kl(pair: Pair, m: Numeric) -> Number:
     if pair.cells_only_of(pair.p):
         return math.inf
-    return _over_shared_cells(deviance, pair, m, dominated=False) + _unshared_mass(pair, pair.q, m)
+    return _over_shared_cells(deviance, pair, m, dominated=False) + unshared_mass(pair, pair.q, m)
 
 
 def _over_shared_cells(
@@ -42,7 +42,7 @@ def _over_shared_cells(
     return integrate(at, pair.shared_cells, m, dominated=dominated)
 
 
-def _unshared_mass(pair: Pair, law: Law, m: Numeric) -> Number:
+def unshared_mass(pair: Pair, law: Law, m: Numeric) -> Number:
     """The mass of one law where the other has none."""
     total = m.number(0)
     if len(pair.shared_cells) == len(pair.cells):
