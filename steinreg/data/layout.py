@@ -53,7 +53,7 @@ class Layout:
         """Whether a single column's title could be its header, and its header a spoilt first value."""
         if self.width > 1 or not (self.header and self.titles) or self.titles[-1][0] + 1 < self.header[0]:
             return False
-        return len(self.titles[-1][1][0].split()) == 1 or any(map(is_number, self.header[1][0].split()))
+        return self.titles[-1][1][0].isidentifier() or any(map(is_number, self.header[1][0].split()))
 
     @property
     def may_be_one_column(self) -> bool:

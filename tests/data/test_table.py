@@ -32,6 +32,7 @@ def saved(tmp_path):
         "\ufeffHEIGHT,site\r\n1.5,a\r\n\r\n-0.25,b\r\n,\r\n1.2005e3,c\r\n\r\n",
         "Survey of 2024, spring\n\nsite, Height \na, 1.5\nb, -0.25\nc, 1200.5\n",
         '"","height"\n"1",1.5\n"2",-0.25\n"3",1200.5\n',
+        "sep=,\nheight\n1.5\n-0.25\n1200.5\n",
         "height\n1,5\n-0,25\n1200,5\n",
         'Spring survey\n""\nheight\n1.5\n-0.25\n1200.5\n',
         "Spring survey\nheight\r1.5\r-0.25\r1200.5",
