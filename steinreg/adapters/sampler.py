@@ -72,7 +72,8 @@ class Sampler:
                 has_room = zoom < _MOST_ZOOMS and high - low > 4 * len(_WINDOW) * np.spacing(abs(low))
                 rough = _rough_windows(grid, sampled) if has_room else []
                 finer += rough
-                if not rough and zoom >= _BREAK_FROM_ZOOM:
+                # A window that spans decades closes in on its low end whatever the function is.
+                if not rough and zoom >= _BREAK_FROM_ZOOM and (low * high <= 0 or 0.99 < low / high < 1.01):
                     found.append((low, high))
             windows = finer
         # The flanks of a pole look rough too, until the zooms have left them behind.
