@@ -6,20 +6,21 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from steinreg.arithmetic.numeric import Numeric
+from steinreg.arithmetic.numeric import Numeric, some
 from steinreg.core.errors import ComputationError, Unresolved
 from steinreg.core.expression import Exact, is_infinite, log_magnitude
 from steinreg.core.family import Number
-from steinreg.core.support import Span, ordered
+from steinreg.core.support import ordered
 from steinreg.distances.extremes import section_crossings
 from steinreg.distances.pair import Pair
 from steinreg.distances.sections import Section, Shape, sections
 from steinreg.distances.staircase import straddled_area
 from steinreg.numerics.accuracy import zero_test_bits
-from steinreg.numerics.chart import Cell
 from steinreg.numerics.crossings import lattice_crossings
 from steinreg.numerics.integrate import integrate
-from steinreg.numerics.points import Points
+from steinreg.numerics.points import Integrand, Points
+
+_STRIDE = 8
 
 
 def wasserstein(pair: Pair, m: Numeric) -> Number:
@@ -91,18 +92,15 @@ def _staircase_area(pair: Pair, section: Section, low: Exact, high: Exact, m: Nu
 def _area_by_quadrature(pair: Pair, section: Section, m: Numeric) -> Number:
     """Without means there is no antiderivative, yet two heavy tails may still cancel."""
 
-    def over(cell: Cell) -> Number:
-        kink = pair.gap_switch().signed
-        return integrate(lambda points: points.m.abs(pair.gap(points)), [cell], m, kinks=[kink])
+    def over(gap: Integrand) -> Number:
+        return integrate(gap, [section.cell], m, kinks=[pair.gap_switch().signed])
 
     try:
-        area = over(section.cell) * m.number(section.cell.span.step or 1)
+        area = over(lambda points: m.abs(pair.gap(points))) * m.number(section.cell.span.step or 1)
     except Unresolved:
         if section.shape is not Shape.SMOOTH or m.bits < zero_test_bits(pair.own_digits):
             raise
-        # Cancellation hides the tails before they have died away, so they are cut and continued as power laws.
-        ends = [_power_law_end(pair, end, m) for end in (section.low, section.high)]
-        return over(Cell(Span(ends[0][0], ends[1][0]), section.cell.landmarks)) + ends[0][1] + ends[1][1]
+        return over(_continued_gap(pair, section, m))
     if section.shape is Shape.STAIRCASE:
         # The sum at the atoms has shown that it is finite, but not what it is.
         if is_infinite(section.low) or is_infinite(section.high):
@@ -113,17 +111,32 @@ def _area_by_quadrature(pair: Pair, section: Section, m: Numeric) -> Number:
     return area
 
 
-def _power_law_end(pair: Pair, end: Exact, m: Numeric) -> tuple[Exact, Number]:
-    """A finite point in place of an infinite end, and the area beyond it."""
-    if not is_infinite(end):
-        return end, 0
-    stride = m.bits // 8
-    places = [(1 if end > 0 else -1) * 2 ** (k * stride) for k in (3, 4, 5)]
-    gaps = [pair.gap(Points.at(x, m)) for x in places]
-    rough, fine = (m.log(near / far) / (stride * m.log(2)) - 1 for near, far in pairwise(gaps))
-    if m.sign(rough) <= 0 or m.sign(fine) <= 0:
+def _continued_gap(pair: Pair, section: Section, m: Numeric) -> Integrand:
+    """|F − G|, continued as a power law from where cancellation has taken half the digits."""
+    start = m.bits // 2
+    sides = [side for side, end in ((-1, section.low), (1, section.high)) if is_infinite(end)]
+    tails = {side: _power_law(pair, side * 2**start, m) for side in sides}
+
+    def gap(points: Points) -> Number:
+        far = m.log2(points.x) > start
+        values = (
+            m.placed(points.full(0), ~far, m.abs(pair.gap(points[~far]))) if some(~far) else points.full(0)
+        )
+        for side, (height, exponent) in tails.items():
+            if some(here := far & (m.sign(points.x) == side)):
+                values = m.placed(
+                    values, here, m.power(points.x[here] / (side * 2**start), exponent) * height
+                )
+        return values
+
+    return gap
+
+
+def _power_law(pair: Pair, x: int, m: Numeric) -> tuple[Number, Number]:
+    """|F − G| at x, and its exponent there, which is as uncertain as it is still changing."""
+    gaps = [pair.gap(Points.at(place, m)) for place in (x >> _STRIDE, x, x << _STRIDE)]
+    inner, outer = (m.log(far / near) / (_STRIDE * m.log(2)) for near, far in pairwise(gaps))
+    exponent = m.widen(outer, m.log2_bound((outer - inner) / m.minimum(m.abs(outer + 1), 1)) + 8)
+    if m.sign(exponent + 1) >= 0:
         raise Unresolved("a tail does not fall off within reach")
-    beyond = m.abs(gaps[1] * m.number(places[1])) / fine
-    return places[1], m.widen(
-        beyond, m.log2_bound(beyond * (rough - fine) / m.square(m.minimum(fine, 1))) + 8
-    )
+    return m.abs(gaps[1]), exponent
