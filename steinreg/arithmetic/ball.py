@@ -300,7 +300,7 @@ def normal_cdf(x: Ball) -> Ball:
     if x.error == UNKNOWN:
         return unknown(x.bits)
     z = abs(x) / sqrt(exactly(2, x.bits))
-    if 2 * z.mag > z.bits - 16 or z.error + max(z.mag, 0) > -4:
+    if z.mag > min(z.bits / 2 - 8, 500) or z.error + max(z.mag, 0) > -4:
         if not z.decided or z.mag < 4:
             return Ball(fhalf, 0, x.bits)
         tail = exp(-z * z) / (2 * z * sqrt(pi(x.bits)))
