@@ -10,7 +10,7 @@ import numpy as np
 from steinreg.arithmetic.numeric import Numeric
 from steinreg.core.expression import Exact, is_infinite
 from steinreg.core.family import Number
-from steinreg.distances.pair import Pair
+from steinreg.distances.pair import Pair, tail_scale
 from steinreg.distances.sections import Section, Shape, sections
 from steinreg.numerics.chart import Cell
 from steinreg.numerics.crossings import crossings, lattice_crossings
@@ -133,8 +133,7 @@ def _rise_switch(pair: Pair, step: Exact, before: bool) -> Switch:
 
     def rise(points: Points) -> Number:
         here, following = (p.just_before() if before else p for p in (points, points.shifted(step)))
-        first, second = pair.nearer_tails(points)
-        return (pair.gap(following) - pair.gap(here)) / (first + second)
+        return (pair.gap(following) - pair.gap(here)) / tail_scale(*pair.nearer_tails(points))
 
     return Switch(rise, switch.log2_weight)
 

@@ -23,6 +23,12 @@ from steinreg.numerics.survey import probe_points
 _LOG2_E = 1 / math.log(2)
 
 
+def tail_scale(first: Number, second: Number) -> Number:
+    """About the sum of two small tails. It is the same for upper and lower ones, so it has no jump between them."""
+    total = first + second
+    return total * (1 - total / 2)
+
+
 class Pair:
     def __init__(self, p: Law, q: Law) -> None:
         self.p, self.q = p, q
@@ -117,7 +123,7 @@ class Pair:
 
         def relative_gap(points: Points) -> Number:
             first, second = tails(points)
-            return (first - second) / (first + second)
+            return (first - second) / tail_scale(first, second)
 
         return Switch(relative_gap, lambda points: np.maximum(*map(points.m.log2, tails(points))))
 

@@ -54,9 +54,11 @@ def area_of_steps(dense: Law, starts: Points, widths: Number, lead: Number, uppe
     ends = Points(m, starts.anchor, starts.offset + widths, closed_hull)
     final = rise(ends) - level
     whole = integral_to(ends, widths)
+    # Far out, where tails come from a table, only this bound is left of the area.
+    at_most = m.widen(starts.full(0), m.log2_bound((m.abs(lead) + m.abs(final)) * widths))
     crossed = (m.floats(lead, 900) < 0) & (m.floats(final, 900) > 0)
     if not np.any(crossed):
-        return m.abs(whole)
+        return m.better(m.abs(whole), at_most)
 
     low, high = starts.full(0), widths
     length = m.sharp(m.where(crossed, widths * lead / (lead - final), widths / 2))
@@ -79,4 +81,5 @@ def area_of_steps(dense: Law, starts: Points, widths: Number, lead: Number, uppe
         length = m.where(
             inside & (m.log2(newton) < m.log2(high - low) - 1), following, m.sharp((low + high) / 2)
         )
-    return m.where(crossed, m.widen(whole - 2 * integral_to(inner, length), error), m.abs(whole))
+    area = m.where(crossed, m.widen(whole - 2 * integral_to(inner, length), error), m.abs(whole))
+    return m.better(area, at_most)

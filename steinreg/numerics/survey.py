@@ -52,7 +52,10 @@ class Survey:
         values = points.full(f(points))
         stretch = chart.log2_jacobian(y) - (log_magnitude(chart.step or 1) / math.log(2))
         size, bound = m.log2(values) + stretch, m.log2_bound(values) + stretch
-        return cls(f, chart, m, y, size, bound, m.sign(values) != 0)
+        # Very far out the two logarithms cancel, and floats keep too little of their sum.
+        slip = abs(stretch) * 2.0**-50
+        decided = (m.sign(values) != 0) & (slip < 1e-3 * np.fmax(abs(size), 1))
+        return cls(f, chart, m, y, size, bound + slip, decided)
 
     @property
     def log2_widths(self) -> Plain:
