@@ -45,7 +45,7 @@ class TermOperators:
 
     def product(self, f: Term, g: Term) -> Term:
         """f·g(· + l). Where a shift leads off the support, an f that vanishes asks nothing of g."""
-        return annulling(f, g.shifted(self.shift)) if self.shift else f * g  # type: ignore[no-any-return]
+        return annulling(f, g.shifted(self.shift)) if self.shift else f * g
 
     def pair(self, f: Term, g: Term) -> Term:
         return self.canonical(self.product(f, g))

@@ -55,7 +55,7 @@ def cut(cell: Cell, points: Sequence[Exact]) -> Iterator[Cell]:
 def sign_changes(switches: Sequence[Term], cell: Cell, weight: Integrand, m: Numeric) -> list[Exact]:
     if not switches:
         return []
-    roots = []
+    roots: list[Exact] = []
     for chart, y, active in survey(weight, cell.charts, m, 2 * m.bits, dominated=True)[0]:
         reach = np.append(y[:-1][active], y[1:][active])
         for switch in switches if len(reach) else ():

@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from steinreg.arithmetic.numeric import Numeric
-from steinreg.core.expression import Exact
+from steinreg.core.errors import ComputationError, shorten
+from steinreg.core.expression import Exact, log_magnitude
 from steinreg.core.family import Family, Number
 from steinreg.core.support import Span, interval, ordered
 from steinreg.laws.law import Law, cell_for
@@ -22,6 +24,8 @@ from steinreg.numerics.points import Integrand, Points, once_per_points
 
 _LISTINGS = ((400, 120), (140, 1000), (60, 5000))
 """How many atoms are worth listing as breaks, if the rest then weigh less than 2^−bits."""
+_AROUND_CENTRE = 120
+"""How many are listed on each side if none of those will do."""
 
 
 class BiasedLaw(Law):
@@ -43,6 +47,17 @@ class BiasedLaw(Law):
             for low, high in ((run.low, part.low), (part.high, run.high))
             if low < high
         ]
+
+    @cached_property
+    def _is_too_wide(self) -> bool:
+        """Whether a hump of the base law spreads over many atoms that are not listed."""
+        return any(
+            stretch.low < mark.rounded() + side * step * _AROUND_CENTRE < stretch.high
+            and mark.log_width > log_magnitude(step * _AROUND_CENTRE)
+            for stretch, step in self._unlisted
+            for mark in self.landmarks
+            for side in (-2, 2)
+        )
 
     @property
     def landmarks(self) -> Sequence[Landmark]:
@@ -76,6 +91,8 @@ class BiasedLaw(Law):
         m, hull = points.m, points.hull
         for stretch, step in self._unlisted:
             if stretch.covers(hull) and not hull.is_atom:
+                if self._is_too_wide:
+                    raise ComputationError(f"The density of {shorten(self.family)} has too many jumps.")
                 inwards = step if stretch.high <= self.base.centre else -step
                 jump = self._log_height(points.shifted(inwards)) - self._log_height(points)
                 value = m.widen(value, m.log2_bound(error(jump, m.number(step))))
@@ -93,7 +110,7 @@ def _listed_part(law: Law, run: Span) -> Span:
 
         if (part := escalate(weighty, law.own_digits)) is not None and part.count <= most:
             return part
-    middle, reach = min(max(run.floor(law.centre), run.low), run.high), _LISTINGS[0][1] * run.step
+    middle, reach = min(max(run.floor(law.centre), run.low), run.high), _AROUND_CENTRE * run.step
     return run.clipped(middle - reach, middle + reach) or run
 
 

@@ -33,7 +33,7 @@ class Algebra(Symbolic):
     def __init__(self, families: Iterable[Family]) -> None:
         numbers = list(islice(chain.from_iterable(f.numbers() for f in families), _MOST_NUMBERS + 1))
         if len(numbers) > _MOST_NUMBERS or any(map(_is_unwieldy, numbers)):
-            raise NotApplicable("the parameters are too many or too large for formulas")
+            raise NotApplicable("no closed form: the parameters are too many or too large")
         taken = {name for number in numbers if isinstance(number, Expression) for name in number.free}
         names = chain("xyz", (f"x{k}" for k in count()))
         self.x = self.symbol(next(name for name in names if name not in taken))
@@ -41,7 +41,7 @@ class Algebra(Symbolic):
 
     def number(self, value: object) -> Number:
         if isinstance(value, int | Fraction) and max(abs(value.numerator), value.denominator) > _SMALL:
-            hidden = self._hidden.setdefault(abs(Fraction(value)), sympy.Dummy(positive=True))
+            hidden: Expr = self._hidden.setdefault(abs(Fraction(value)), sympy.Dummy(positive=True))
             return hidden if value > 0 else -hidden
         return super().number(value)
 
@@ -111,7 +111,7 @@ def _degree(number: Exact) -> float:
     if not isinstance(number, Expression):
         return 0
     if number.operation == "**" and isinstance(exponent := number.operands[1], Fraction):
-        return max(_degree(number.operands[0]), 1) * min(abs(exponent.numerator), 10**6)  # type: ignore[no-any-return]
+        return max(_degree(number.operands[0]), 1) * min(abs(exponent.numerator), 10**6)
     return max(sum(map(_degree, number.operands)), 1)
 
 

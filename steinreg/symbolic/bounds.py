@@ -12,6 +12,7 @@ from steinreg.core.errors import NotApplicable
 from steinreg.core.results import Side
 from steinreg.laws.distribution import Distribution
 from steinreg.symbolic.algebra import Algebra, Expr, alternatives, factored, is_affordable, without_minus
+from steinreg.symbolic.budget import Budget
 from steinreg.symbolic.built import symbolic_law
 from steinreg.symbolic.interface import FormulaBound
 from steinreg.symbolic.law import SymbolicLaw
@@ -24,9 +25,9 @@ def formula_bounds(p: Distribution, q: Distribution) -> Callable[[str], tuple[Fo
     """The bounds in each metric, which share their work."""
     try:
         m = Algebra([p.family, q.family])
-        first, second = (symbolic_law(each.family, each.registry, m) for each in (p, q))
+        first, second = Budget().run(lambda: [symbolic_law(each.family, each.registry, m) for each in (p, q)])
     except NotApplicable as error:
-        refusal = FormulaBound("kernel", "upper", None, None, _NO_CLOSED_FORM + str(error))
+        refusal = FormulaBound("kernel", "upper", None, None, str(error))
         return lambda metric: (refusal,)
     pairs = {"p": _KernelPair(p, first, second), "q": _KernelPair(q, second, first)}
 
@@ -43,13 +44,15 @@ def formula_bounds(p: Distribution, q: Distribution) -> Callable[[str], tuple[Fo
 def _bound(
     name: str, side: Side, target: Any, pair: _KernelPair, method: Callable[[_KernelPair, Region], Expr]
 ) -> FormulaBound:
+    def find() -> FormulaBound:
+        region, public = Region(pair.facts if side == "upper" else pair.facts_of_means), pair.m.public
+        value = public(method(pair, region))
+        return FormulaBound(name, side, target, value, None, tuple(map(public, region.conditions())))
+
     try:
-        region = Region(pair.facts if side == "upper" else pair.facts_of_means)
-        value = method(pair, region)
+        return pair.budget.run(find)
     except NotApplicable as error:
         return FormulaBound(name, side, target, None, str(error))
-    public = pair.m.public
-    return FormulaBound(name, side, target, public(value), None, tuple(map(public, region.conditions())))
 
 
 class _KernelPair:
@@ -57,6 +60,7 @@ class _KernelPair:
 
     def __init__(self, given: Distribution, target: SymbolicLaw, other: SymbolicLaw) -> None:
         self.given, self.target, self.other, self.m, self.x = given, target, other, target.m, target.m.x
+        self.budget = Budget()
 
     @cached_property
     def facts_of_means(self) -> list[Fact]:
@@ -75,7 +79,9 @@ class _KernelPair:
         if target.step != other.step or target.step not in (0, 1) or not aligned:
             raise NotApplicable("the laws neither both have densities nor share a lattice of step 1")
         region = Region(self.facts_of_means)
-        self._require_one_sign(self._kernels[0] - self._kernels[1], *self._nested_ends(region), region)
+        gap = self._kernels[0] - self._kernels[1]
+        low, high = self._nested_ends(region)
+        self._require_one_sign(gap, low, high, region)
         return region.facts
 
     @cached_property
@@ -105,26 +111,29 @@ class _KernelPair:
         return ends
 
     def _require_one_sign(self, gap: Expr, low: Expr, high: Expr, region: Region) -> None:
-        changes, t = _NO_CLOSED_FORM + "the difference of the kernels changes sign", sympy.Dummy()
+        changes = _NO_CLOSED_FORM + "the difference of the kernels changes sign"
         if not is_affordable(gap):
             raise NotApplicable(_NO_CLOSED_FORM + "the kernels are too large to compare")
         for factor in sympy.Mul.make_args(factored(gap)):
             if not factor.has(self.x) or factor.is_Pow:
                 continue
-            degree = sympy.degree(factor, self.x)
+            polynomial = sympy.Poly(factor, self.x)
+            is_quadratic = polynomial.degree() == 2
             if low.is_infinite and high.is_infinite:
-                region.require(-sympy.discriminant(factor, self.x) if degree == 2 else -1, changes)
+                region.require(-polynomial.discriminant() if is_quadratic else -1, changes)
                 continue
-            # As t runs over (0, ∞), so does x over the support.
-            place = (
-                high - t if low.is_infinite else low + t if high.is_infinite else (low + high * t) / (1 + t)
-            )
-            weight = 1 if low.is_infinite or high.is_infinite else (1 + t) ** degree
-            moved = sympy.Poly(factored(factor.xreplace({self.x: place}) * weight), t)
-            first, *middle, last = (moved.coeff_monomial(t**k) for k in range(degree + 1))
+            first, middle, last = self._on_half_line(polynomial, low, high)
             region.require(first * last, changes)
-            if middle:
-                region.require(_no_root_between(first, middle[0], last, region), changes)
+            if is_quadratic:
+                region.require(_no_root_between(first, middle, last, region), changes)
+
+    def _on_half_line(self, polynomial: Any, low: Expr, high: Expr) -> tuple[Expr, Expr, Expr]:
+        """The coefficients of a quadratic in t > 0 that has the signs of this one between low and high."""
+        start, direction = (high, -1) if low.is_infinite else (low, 1)
+        value, slope = (self.target.at(f.as_expr(), start) for f in (polynomial, polynomial.diff()))
+        if low.is_infinite or high.is_infinite:
+            return value, direction * slope, polynomial.LC() * direction ** polynomial.degree()
+        return value, 2 * value + slope * (high - low), self.target.at(polynomial.as_expr(), high)
 
     def _expect(self, polynomial: Expr, region: Region) -> Expr:
         """Under the other law. Its moments follow one from another, since E[(Y − m)·g(Y)] = E[τ·D*g(Y)]."""
@@ -234,15 +243,8 @@ def _no_root_between(first: Expr, middle: Expr, last: Expr, region: Region) -> E
     """Non-negative if first + middle·t + last·t², whose ends agree in sign, keeps that sign for all t > 0."""
     if factored(first - last) == 0:
         return first * (middle + 2 * first)
-    ways = [factored(middle * (first + last)), factored(4 * first * last - middle**2)]
-    signs = [region.sign(way) for way in ways]
-    if 0 in signs or 1 in signs:
-        return 1
-    return (
-        sympy.Max(*(way for way, sign in zip(ways, signs, strict=True) if sign is None))
-        if None in signs
-        else -1
-    )
+    agreement, no_roots = middle * (first + last), 4 * first * last - middle**2
+    return no_roots if region.sign(agreement) == -1 or region.sign(no_roots) in (0, 1) else agreement
 
 
 _METHODS: dict[str, dict[str, Callable[[_KernelPair, Region], Expr]]] = {

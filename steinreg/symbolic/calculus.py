@@ -14,6 +14,7 @@ from steinreg.core.support import Span, Support
 from steinreg.laws.distribution import Distribution
 from steinreg.laws.in_setting import Operators, fitting_setting
 from steinreg.symbolic.algebra import Algebra, Expr, alternatives, exponential, factored
+from steinreg.symbolic.budget import Budget
 from steinreg.symbolic.built import symbolic_law
 from steinreg.symbolic.interface import Formulas
 from steinreg.symbolic.law import SymbolicLaw, relative_change, stated
@@ -26,16 +27,18 @@ def formulas_in(given: Distribution, setting: str | Setting | None) -> Formulas:
         setting = registry.setting(setting)
         if not given.free_parameters:
             fitting_setting(family, given.support, registry, setting)
-    try:
+
+    def find() -> Formulas:
         law = symbolic_law(family, registry, Algebra([family]))
-        region = Region(law.facts)
+        chosen = fitting_setting(family, _outline_of_support(law), registry, setting)
+        if setting is None and chosen.name not in registry.settings:
+            raise NotApplicable(f"no plugin supplies a setting with step {spell(law.step)}")
+        return _InSetting(given, law, Operators(chosen, registry)).formulas(Region(law.facts))
+
+    try:
+        return Budget().run(find)
     except NotApplicable as error:
         return Formulas(distribution=str(given), setting=setting.name if setting else "", reason=str(error))
-    chosen = fitting_setting(family, _outline_of_support(law), registry, setting)
-    if setting is None and chosen.name not in registry.settings:
-        reason = f"no plugin supplies a setting with step {spell(law.step)}"
-        return Formulas(distribution=str(given), setting="", reason=reason)
-    return _InSetting(given, law, Operators(chosen, registry)).formulas(region)
 
 
 def _outline_of_support(law: SymbolicLaw) -> Support:

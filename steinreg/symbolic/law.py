@@ -16,6 +16,7 @@ from steinreg.core.parameters import Range, parameters_of
 from steinreg.core.registry import Registry
 from steinreg.core.setting import Setting
 from steinreg.symbolic.algebra import Algebra, Expr, exponential, factored, is_affordable
+from steinreg.symbolic.budget import Budget
 from steinreg.symbolic.region import Fact, Region
 
 
@@ -149,7 +150,10 @@ def with_pearson_kernel(law: SymbolicLaw) -> SymbolicLaw:
     equations = sympy.Poly((image - mean + x).as_numer_denom()[0], x).coeffs()
     for end, at_end in ((law.low, kernel), (law.high, kernel + (mean - x if step else 0))):
         equations += [] if end.is_infinite else [law.at(at_end, law.m.revealed(end))]
-    solution = next(iter(sympy.linsolve(equations, unknowns)), None)
+    try:
+        solution = next(iter(Budget(0.2).run(lambda: sympy.linsolve(equations, unknowns))), None)
+    except NotApplicable:
+        return law
     if solution is None or solution.has(*unknowns):
         return law
     found = dict(zip(unknowns, map(factored, solution), strict=True))

@@ -9,6 +9,9 @@ import sympy
 from steinreg.core.errors import NotApplicable
 from steinreg.symbolic.algebra import Expr, factored, is_affordable, without_minus
 
+_MOST_OPERATIONS = 40
+"""A larger inequality is only remembered: building it in would swell every later expression."""
+
 Fact = tuple[Expr, bool]
 """An expression that is positive, or only non-negative if the flag for "strictly" is off."""
 
@@ -81,7 +84,11 @@ class Region:
         for symbol in fact.free_symbols:
             self._chart.setdefault(symbol, symbol)
         top, bottom = factored(fact.xreplace(self._chart)).as_numer_denom()
-        if not (sign := _plain_sign(bottom)) or not is_affordable(top):
+        if (
+            not (sign := _plain_sign(bottom))
+            or not is_affordable(top)
+            or sympy.count_ops(top) > _MOST_OPERATIONS
+        ):
             return
         for symbol in sorted(
             top.free_symbols, key=lambda s: (bool(s.is_positive), sympy.default_sort_key(s))

@@ -44,6 +44,10 @@ def poisson_mass(rate):
     return lambda x: mp.exp(-rate) * mp.mpf(rate) ** x / mp.factorial(x) if x >= 0 else 0
 
 
+def halved_mass(x):
+    return poisson_mass(3)(2 * x)
+
+
 def forward(f, x):
     return f(x + 1) - f(x)
 
@@ -71,7 +75,7 @@ CASES = {
     "forward": ("poisson(3)", poisson_mass(3), forward, backward, -1, lambda x: 1),
     "backward": ("poisson(3)", poisson_mass(3), backward, forward, 1, lambda x: 1),
     "poisson": ("poisson(3)", poisson_mass(3), poisson_operator, lambda g, x: x * backward(g, x), -1, poisson_mass(2)),
-    "half": ("affine(poisson(3), scale=0.5)", lambda x: poisson_mass(3)(2 * x), half_forward, half_backward, -0.5, lambda x: 1),
+    "half": ("affine(poisson(3), scale=0.5)", halved_mass, half_forward, half_backward, -0.5, lambda x: 1),
     "half-on-line": ("gamma(3)", gamma_density, half_forward, half_backward, -0.5, lambda x: 1),
 }  # fmt: skip
 every_setting = pytest.mark.parametrize("name", CASES)

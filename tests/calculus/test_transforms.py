@@ -62,6 +62,13 @@ def test_zero_bias_of_a_poisson_adds_a_uniform():
     assert_digits(sr.distance(biased, "exponential", "hellinger"), mp.sqrt(1 - affinity), 12)
 
 
+def test_too_many_jumps_are_refused():
+    biased = sr.distribution("zero_bias(poisson(10**6))")
+    assert_digits(biased.cdf(10**6), sr.distribution("poisson(10**6)").cdf(10**6 - 1, 15).mpf, 12)
+    with pytest.raises(sr.ComputationError, match="too many jumps"):
+        sr.distance(biased, "normal(1e6, 1e3)")
+
+
 def test_zero_bias_far_out():
     assert_digits(
         sr.distribution("zero_bias(density(exp(-x**2/2)))").log_density(100), mp.log(mp.npdf(100)), 12

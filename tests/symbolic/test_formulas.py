@@ -194,6 +194,18 @@ def test_no_closed_form(first, second, reason):
     assert "No upper bound has a closed form" in run("compare", first, second).output
 
 
+def test_sympy_is_stopped(monkeypatch):
+    monkeypatch.setattr("steinreg.symbolic.budget._MOST_CALLS", 300)
+    tracer = sys.gettrace()
+    assert "grow too large" in sr.compare("normal(a, b)", "student_t(nu, mu, sigma)").bounds[0].reason
+    assert sys.gettrace() is tracer
+
+
+def test_a_score_at_an_edge_where_the_formula_of_the_mass_does_not_vanish():
+    score = sr.formulas("geometric(p)", "backward").score
+    assert score.subs(x, 1) == 1 and same(score.subs(x, 2), 1 - 1 / (1 - p))
+
+
 def test_command_line():
     assert "kernel x*(1 - x)/(a + b)" in " ".join(run("show", "beta(a, b)").output.split())
     assert r"\frac{x \left(1 - x\right)}{a + b}" in run("show", "beta(a, b)", "--latex").output
