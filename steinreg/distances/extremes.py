@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
+import attrs
 import numpy as np
 
 from steinreg.arithmetic.numeric import Numeric
@@ -135,7 +136,7 @@ def _rise_switch(pair: Pair, step: Exact, before: bool) -> Switch:
         here, following = (p.just_before() if before else p for p in (points, points.shifted(step)))
         return (pair.gap(following) - pair.gap(here)) / tail_scale(*pair.nearer_tails(points))
 
-    return Switch(rise, switch.log2_weight)
+    return attrs.evolve(switch, signed=rise)
 
 
 _TURNS_INSIDE: dict[Shape, Callable[[Pair, Section, Numeric], tuple[list[Points], float]]] = {

@@ -88,7 +88,10 @@ class Pair:
             logs = (points.m.upper_estimate(law.log_density(points)) for law in (self.p, self.q))
             return np.fmax(*logs) * _LOG2_E
 
-        return Switch(self.log_ratio, log2_larger)
+        def log_larger(points: Points) -> Number:
+            return points.m.maximum(self.p.log_density(points), self.q.log_density(points))
+
+        return Switch(self.log_ratio, log2_larger, log_weight=log_larger)
 
     @once_per_points
     def nearer_tails(self, points: Points) -> tuple[Number, Number]:
@@ -125,7 +128,11 @@ class Pair:
             first, second = tails(points)
             return (first - second) / tail_scale(first, second)
 
-        return Switch(relative_gap, lambda points: np.maximum(*map(points.m.log2, tails(points))))
+        return Switch(
+            relative_gap,
+            lambda points: np.maximum(*map(points.m.log2, tails(points))),
+            log_weight=lambda points: points.m.log(sum(tails(points))),
+        )
 
     @cached_property
     def same(self) -> bool:

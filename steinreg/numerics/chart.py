@@ -26,6 +26,8 @@ from steinreg.numerics.points import Points
 
 FLOAT_REACH = 690.0
 """How far y can go before exp(y) leaves the range of floats."""
+FAR_FOR_FLOATS = 2.0**40
+"""Beyond this y the logs of a density and of dx cancel, and floats keep too little of their sum."""
 
 _FINEST_FEATURE = 1e-5
 _SPLIT = Fraction(15, 32)

@@ -15,13 +15,18 @@ from steinreg.arithmetic.numeric import Floats, Numeric, Plain
 from steinreg.core.errors import ComputationError, Unresolved
 from steinreg.core.family import Number
 from steinreg.numerics.accuracy import ladder_up_to
-from steinreg.numerics.chart import FLOAT_REACH, Chart
+from steinreg.numerics.chart import FAR_FOR_FLOATS, FLOAT_REACH, Chart
 from steinreg.numerics.panels import Place
 from steinreg.numerics.points import Integrand, Points
 
 GRID_STEP = 1 / 12
 _SUBDIVISION = 8
 _MOST_GRIDS = 2000
+_FARTHEST = 2.0**200
+
+
+def _too_far_out() -> ComputationError:
+    return ComputationError("Some of the mass lies too far out in a tail, or too close to an edge.")
 
 
 @attrs.frozen
@@ -35,6 +40,19 @@ class Switch:
     signed: Integrand
     log2_weight: Callable[[Points], Plain]
     stationary: bool = True
+    log_weight: Integrand | None = None
+    """The weight's logarithm with all its digits, for points so far out that dx cancels those of a float."""
+
+    def log2_weight_along(self, chart: Chart, y: Floats, points: Points) -> Plain:
+        """The weight for each unit of y."""
+        m, weight = points.m, self.log2_weight(points) + chart.log2_jacobian(y)
+        if np.any(far := abs(y) > FAR_FOR_FLOATS):
+            if self.log_weight is None:
+                raise _too_far_out()
+            weight[far] = m.floats(
+                self.log_weight(points)[far] + m.log(m.abs(points.offset[far]))
+            ) / math.log(2)
+        return weight
 
 
 @attrs.frozen
@@ -69,7 +87,7 @@ class Scouting:
         points = self.chart.points(m.array(y) + m.number(base) if base else m.array(y), m)
         values = points.full(self.switch.signed(points))
         sign, size = m.sign_or_overflow(values), m.log2(values)
-        weight = self.switch.log2_weight(points) + self.chart.log2_jacobian(y + float(base))
+        weight = self.switch.log2_weight_along(self.chart, y + float(base), points)
         known = np.flatnonzero(sign)
         gaps = np.diff(y)
         stake = weight + np.log2(np.append(gaps, gaps[-1]))
@@ -175,12 +193,14 @@ def scout(switch: Switch, chart: Chart, m: Numeric, depth: int, scale: float = -
                 return found
     if m.vectorised:
         return _scout_within(switch, chart, m, depth, scale, FLOAT_REACH)
-    reach = FLOAT_REACH + 1
+    reach, farthest = FLOAT_REACH + 1, 2.0 ** min(m.bits - 40, math.log2(_FARTHEST))
     while True:
         found = _scout_within(switch, chart, m, depth, scale, reach)
-        reach = reach**1.5
-        if found.beyond_reach <= found.scale - depth or reach > 2.0 ** min(m.bits - 40, 200):
+        if found.beyond_reach <= found.scale - depth or _FARTHEST > reach >= farthest:
             return found
+        if reach == _FARTHEST:
+            raise _too_far_out()
+        reach = min(reach**1.9, farthest)
 
 
 def _scout_within(
@@ -198,7 +218,7 @@ def _where_weighty(switch: Switch, chart: Chart, y: Floats, m: Numeric) -> Float
     """The grid without its far ends, where the weight is beyond what the working precision could show."""
     stride = 6
     coarse = y[::stride]
-    weight = switch.log2_weight(chart.points(m.array(coarse), m)) + chart.log2_jacobian(coarse)
+    weight = switch.log2_weight_along(chart, coarse, chart.points(m.array(coarse), m))
     weighty = np.flatnonzero(weight >= np.fmax.reduce(weight[abs(coarse) < FLOAT_REACH]) - m.bits - 20)
     if not len(weighty):
         return y

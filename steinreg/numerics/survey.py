@@ -13,7 +13,7 @@ from steinreg.core.errors import Unresolved
 from steinreg.core.expression import log_magnitude
 from steinreg.core.family import Number
 from steinreg.numerics.accuracy import Divergent, precise
-from steinreg.numerics.chart import FLOAT_REACH, Chart
+from steinreg.numerics.chart import FAR_FOR_FLOATS, FLOAT_REACH, Chart
 from steinreg.numerics.points import Integrand, Points
 
 _MARGIN_BITS = 5
@@ -50,12 +50,14 @@ class Survey:
                 chart.nodes["probes", m] = points, y
         assert y is not None
         values = points.full(f(points))
-        stretch = chart.log2_jacobian(y) - (log_magnitude(chart.step or 1) / math.log(2))
-        size, bound = m.log2(values) + stretch, m.log2_bound(values) + stretch
-        # Very far out the two logarithms cancel, and floats keep too little of their sum.
-        slip = abs(stretch) * 2.0**-50
-        decided = (m.sign(values) != 0) & (slip < 1e-3 * np.fmax(abs(size), 1))
-        return cls(f, chart, m, y, size, bound + slip, decided)
+        stretch = chart.log2_jacobian(y)
+        if np.any(far := abs(y) > FAR_FOR_FLOATS):
+            values = m.placed(values, far, values[far] * m.abs(points.offset[far]))
+            stretch = np.where(far, 0, stretch)
+        stretch = stretch - log_magnitude(chart.step or 1) / math.log(2)
+        return cls(
+            f, chart, m, y, m.log2(values) + stretch, m.log2_bound(values) + stretch, m.sign(values) != 0
+        )
 
     @property
     def log2_widths(self) -> Plain:
