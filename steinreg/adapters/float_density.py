@@ -82,9 +82,7 @@ class FloatLaw(FormulaLaw):
 
     @cached_property
     def landmarks(self) -> Sequence[Landmark]:
-        return find_landmarks(
-            self._unscaled_log_density, self.support, self.own_digits, self.family.scan.bulk
-        )
+        return find_landmarks(self.unscaled_log_density, self.support, self.own_digits, self.family.scan.bulk)
 
     def log_density_inside(self, points: Points) -> Number:
         return self._sampled(points, self.family.scan.sample, End.log_density)
