@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 from flint import arb, ctx
 
@@ -138,3 +138,8 @@ class ArbArithmetic(Arithmetic):
 
 
 ARB = ArbArithmetic()
+
+
+def as_real(value: object) -> Real:
+    """A number that does not vary with x."""
+    return cast(Real, ARB.number(value))

@@ -12,7 +12,7 @@ from steinreg.core.errors import Unresolved
 from steinreg.core.expression import Exact, is_infinite
 from steinreg.core.family import Number
 from steinreg.laws.atoms import Atoms
-from steinreg.proofs.arithmetic import ARB
+from steinreg.proofs.arithmetic import ARB, as_real
 from steinreg.proofs.part import Part
 from steinreg.proofs.place import Place, once_per_point, place_at
 from steinreg.proofs.real import ONE, ZERO, Real
@@ -140,7 +140,7 @@ class ListedPart(AtomPart):
         return ONE * int(self._atoms.below[k + 1]) / self._atoms.total
 
     def moment_through(self, k: Index) -> Real:
-        return ONE * self._atoms.moments_below.item(k + 1)  # type: ignore[no-any-return]
+        return as_real(self._atoms.moments_below.item(k + 1))
 
     def log_density(self, x: Number) -> Number:
         raise NotImplementedError("listed atoms have no grid, so no ratio is asked of them")

@@ -17,9 +17,10 @@ from steinreg.core.value import INFINITY, ONE, ZERO, Value
 from steinreg.distances.pair import Pair
 from steinreg.numerics.accuracy import goal_for
 from steinreg.proofs.divergences import hellinger, kl
-from steinreg.proofs.extremes import Rivals, kolmogorov, total_variation, wasserstein
+from steinreg.proofs.extremes import kolmogorov, total_variation, wasserstein
 from steinreg.proofs.measure import parts_of
 from steinreg.proofs.real import NOTHING
+from steinreg.proofs.rivals import Rivals
 
 _METRICS = {
     "tv": total_variation,
@@ -75,14 +76,16 @@ def _prove(pair: Pair, metric: str, digits: int) -> Value:
     if metric in ("tv", "hellinger") and rivals.are_disjoint():
         return _exactly(ONE)
     # No computation shows that two formulas are one law, only that their distance is below any given number.
-    floor = (arb(10) ** -digits).lower() if pair.same else NOTHING
+    floor = (arb(10) ** -digits).lower()
     low, high = _METRICS[metric](rivals, goal_for(digits), floor)
+    if high <= 2 * floor:
+        if pair.same:
+            return attrs.evolve(ZERO, enclosure=("0", _decimal(high, 2, "ceil").text))
+        low, high = _METRICS[metric](rivals, goal_for(digits), NOTHING)
     if low > high:
         raise ComputationError("the formulas of a family contradict each other")
     if not low.is_finite():
         return _exactly(INFINITY)
-    if high <= 2 * floor:
-        return attrs.evolve(ZERO, enclosure=("0", _decimal(high, 2, "ceil").text))
     ends = (_decimal(end, digits + _EXTRA_DIGITS, way).text for end, way in ((low, "floor"), (high, "ceil")))
     return attrs.evolve(_decimal((low + high) / 2, digits, "nearest"), enclosure=(next(ends), next(ends)))
 

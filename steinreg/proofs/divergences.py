@@ -14,13 +14,13 @@ from steinreg.core.errors import ComputationError
 from steinreg.core.family import Number
 from steinreg.proofs.arithmetic import ARB, NoSeries
 from steinreg.proofs.atom_part import AtomPart
-from steinreg.proofs.extremes import Rivals, Share
 from steinreg.proofs.jet import EndlessFrame
 from steinreg.proofs.lattice_part import LatticePart
 from steinreg.proofs.part import Part
 from steinreg.proofs.piece import Contest, Layer
 from steinreg.proofs.real import INFINITE, NOTHING, within
 from steinreg.proofs.refine import bits_between, refine_sum
+from steinreg.proofs.rivals import Rivals, Share
 from steinreg.proofs.taylor import TaylorModel, taylor_model
 
 _LEAST_ORDER = 6
@@ -123,7 +123,7 @@ class Entropy(Divergence):
         if any(_diverges(frame, log, theirs) for log in mine):
             return INFINITE, INFINITE
         # log(p/q) is at most the sum of these.
-        size = 1 + sum(frame.ceiling(log) for log in (ARB.log(len(mine)), *mine, theirs[0]))
+        size: Number = 1 + sum(frame.ceiling(log) for log in (ARB.log(len(mine)), *mine, theirs[0]))
         if frame.start > ctx.prec / 4 and not frame.is_known(size):
             raise ComputationError("a log-density has no bound by a power of x in a tail or at an edge")
         weighted = sum(self._tail_mean(frame, *both, size) for both in zip(layer.p, mine, strict=True))

@@ -102,7 +102,7 @@ class LatticePart(AtomPart):
     @cached_property
     def _sums(self) -> Sums:
         if not self.formulas.has_tails:
-            return Sums(self, *self._whole, ONE)
+            return Sums(self, self._whole[0], self._whole[1], ONE)
         return Sums(
             self, self.first, self.last, self.mass_through(self.last) - self.mass_through(self.first - 1)
         )

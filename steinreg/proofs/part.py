@@ -12,7 +12,7 @@ from flint import arb, ctx
 from steinreg.core.expression import Exact, is_infinite, rational, spell
 from steinreg.core.family import Number
 from steinreg.laws.law import Law
-from steinreg.proofs.arithmetic import ARB
+from steinreg.proofs.arithmetic import ARB, as_real
 from steinreg.proofs.jet import Frame
 from steinreg.proofs.place import Place, place_at
 from steinreg.proofs.real import ONE, Real
@@ -31,8 +31,9 @@ class Formulas:
         self.law, family = law, law.family
         self.family: Any = family.converted(ARB.number)
         self._log_density = law.formula("density") or type(family).log_density
-        self._kernel = law.formula("kernel")
-        self.has_tails = hasattr(family, "cdf") or hasattr(family, "sf")
+        self._kernel = law.formula("kernel") if family.normalised else None
+        # Shortcuts are on the scale of the true density, which an unnormalised formula is not.
+        self.has_tails = family.normalised and (hasattr(family, "cdf") or hasattr(family, "sf"))
         self.mean, self.variance = self._moment("mean", 1), self._moment("variance", 2)
         self.has_balance = self._kernel is not None and self.mean is not None and not law.support.has_gaps
 
@@ -54,12 +55,12 @@ class Formulas:
     def cdf(self, z: Real) -> Real:
         right = z.ball > self.humps[0][0].ball
         if hasattr(self.family, "sf") and (right or not hasattr(self.family, "cdf")):
-            return ONE - self.family.sf(z, ARB)
-        return ONE * self.family.cdf(z, ARB)
+            return ONE - as_real(self.family.sf(z, ARB))
+        return as_real(self.family.cdf(z, ARB))
 
     def kernel(self, z: Real) -> Real:
         assert self._kernel is not None
-        return ONE * self._kernel(self.family, z, ARB)
+        return as_real(self._kernel(self.family, z, ARB))
 
 
 class Part(ABC):
@@ -76,7 +77,7 @@ class Part(ABC):
         self.scale: Real = ARB.number(scale)
         self.direction = place_at(scale).side_of(place_at(0))
         self._moved = not (self.shift.is_zero and (self.scale - 1).is_zero)
-        self.size = self.scale * self.direction
+        self.size: Real = self.scale * self.direction
 
     def position(self, z: Exact) -> Exact:
         if is_infinite(z):

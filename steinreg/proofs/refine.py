@@ -13,7 +13,8 @@ from flint import arb, ctx
 from steinreg.core.errors import ComputationError, Unresolved
 from steinreg.proofs.real import NOTHING, log2
 
-MOST_STEPS = 40_000
+_MOST_STEPS = 40_000
+"""Fewer are allowed at high precision, where each costs more."""
 
 
 class Term(ABC):
@@ -52,8 +53,8 @@ class Agenda(Generic[T]):
 
     def step(self, tolerance: Any) -> list[T]:
         self.steps += 1
-        if self.steps > MOST_STEPS:
-            raise ComputationError(f"{MOST_STEPS:,} subdivisions were not enough")
+        if self.steps > (most := _MOST_STEPS // (1 + ctx.prec // 1000)):
+            raise ComputationError(f"{most:,} subdivisions were not enough")
         terms = heapq.heappop(self.open)[2].refined(tolerance)
         self._add(terms)
         return terms
@@ -64,11 +65,11 @@ class Agenda(Generic[T]):
 
 
 def _tolerance(low: Any, goal: int, floor: Any) -> Any:
-    return (low * arb(2) ** -goal).max(floor).lower()
+    return (low * arb(2) ** -goal).lower() if low > floor else floor
 
 
 def refine_sum(terms: Iterable[T], goal: int, floor: Any = NOTHING) -> tuple[Any, Any, list[T]]:
-    """Bounds on a sum that agree to `goal` bits or differ by at most `floor`, and the terms that they come from."""
+    """Bounds on a sum that agree to `goal` bits or are both below twice `floor`, and the terms that they come from."""
     agenda = Agenda(terms, by_height=False)
     while True:
         terms = agenda.terms

@@ -75,12 +75,12 @@ def taylor_model(
         if _all_finite(rough) and sharp[0].rad() < rough[0].rad():
             best = (min(sharp[j], rough[j], key=arb.rad) for j in range(order + 1))
             spreads[k] = around.function(ZERO, 0, around.series(*best))
-    spread = around.coefficients(combine(*spreads))
-    if _all_finite(spread):
-        model = TaylorModel(arb_poly([*here.coefficients(combine(*points)), spread[-1]]), centre, radius)
-        if model.values().rad() <= 64 * spread[0].rad():
+    whole = around.coefficients(combine(*spreads))
+    if _all_finite(whole):
+        model = TaylorModel(arb_poly([*here.coefficients(combine(*points)), whole[-1]]), centre, radius)
+        if model.values().rad() <= 64 * whole[0].rad():
             return model
-    return TaylorModel(arb_poly(spread[:1]), centre, radius)
+    return TaylorModel(arb_poly(whole[:1]), centre, radius)
 
 
 def _all_finite(balls: Sequence[Any]) -> bool:

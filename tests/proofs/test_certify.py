@@ -4,6 +4,7 @@ import pickle
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import attrs
 import numpy as np
 import pytest
 from flint import ctx
@@ -88,6 +89,29 @@ CLOSED_FORMS = [
 @pytest.mark.parametrize(("p", "q", "metric", "want"), CLOSED_FORMS, ids=lambda part: str(part)[:40])
 def test_closed_forms(p, q, metric, want):
     assert_proved(p, q, metric, want, digits=20, slack=1e-70)
+
+
+@attrs.frozen
+class Unscaled(sr.Family):
+    """The exponential law, with a density that leaves out its constant beside a true CDF."""
+
+    name = "unscaled"
+    normalised = False
+
+    rate: sr.Number = sr.parameter(sr.POSITIVE)
+
+    def support(self):
+        return sr.interval(0)
+
+    def log_density(self, x, m):
+        return -self.rate * x
+
+    def cdf(self, x, m):
+        return -m.expm1(-self.rate * x)
+
+
+def test_a_family_without_its_constant():
+    assert_proved(Unscaled(2), "exponential", "tv", 0.25, digits=12)
 
 
 def test_many_digits():
