@@ -15,6 +15,7 @@ from steinreg.core.errors import TooSlow
 
 _SPARE_BITS = 48
 _FARTHEST_PEAK_BITS = 30
+_MOST_HANKEL_TERMS_BITS = 12
 
 
 def log_bessel(order: Ball, x: Ball) -> Ball:
@@ -35,8 +36,9 @@ def log_bessel(order: Ball, x: Ball) -> Ball:
 def _log_bessel(order_raw: Raw, x_raw: Raw, bits: int) -> Ball:
     working = bits + 2 * _SPARE_BITS
     order, x = sharp(order_raw, working), sharp(x_raw, working)
-    if x.mag > max(2 * order.mag, bits.bit_length()) + 1:
-        return _hankel(order, x)
+    # Hankel's series takes about order²/x terms, and the power series about √x.
+    if x.mag > bits.bit_length() + 1 and 2 * order.mag - x.mag < min(x.mag // 2, _MOST_HANKEL_TERMS_BITS):
+        return _hankel(order_raw, x_raw, working)
     quarter_square = x * x / 4
     peak = 2 * quarter_square / (ball.sqrt(order * order + x * x) + abs(order))
     if peak.mag > _FARTHEST_PEAK_BITS:
@@ -58,16 +60,22 @@ def _log_bessel(order_raw: Raw, x_raw: Raw, bits: int) -> Ball:
     return largest + log(_from_fixed(total, working)) - x
 
 
-def _hankel(order: Ball, x: Ball) -> Ball:
-    """The asymptotic series, for x beyond both order² and the precision."""
-    total = term = exactly(1, x.bits)
+def _hankel(order_raw: Raw, x_raw: Raw, working: int) -> Ball:
+    """The asymptotic series for large x. Its terms rise to exp(order²/2x) and sum to about the inverse of that."""
+    rough = sharp(order_raw, 64) * sharp(order_raw, 64) / sharp(x_raw, 64)
+    point = working + math.ceil(1.5 * (libmp.to_int(rough.raw) + 1))
+    order, x = sharp(order_raw, point), sharp(x_raw, point)
+    unit, pull = to_fixed((1 / (8 * x)).raw, point), to_fixed((order * order / (2 * x)).raw, point)
+    total = term = 1 << point
     for k in count(1):
-        term = term * ((2 * k - 1) ** 2 - 4 * order * order) / (8 * k * x)
-        total = total + term
-        if term.mag < _SPARE_BITS - x.bits + _SPARE_BITS // 2:
+        term = (term * ((2 * k - 1) ** 2 * unit - pull) >> point) // k
+        total += term
+        if abs(term) < 2:
             break
-    total = Ball(total.raw, 2 * _SPARE_BITS - x.bits - 8, x.bits)
-    return log(total) - log(2 * ball.pi(x.bits) * x) / 2
+    series = Ball(
+        libmp.from_man_exp(total, -point), total.bit_length() - point + _SPARE_BITS - working, working
+    )
+    return log(series) - log(2 * ball.pi(working) * x) / 2
 
 
 def scaled_e1(x: Ball) -> Ball:
