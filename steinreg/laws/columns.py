@@ -42,7 +42,7 @@ def _flat_array(given: Any) -> Any:
         array, kinds = np.fromiter(given, object, len(given)), set(map(type, given))
         # Left to itself, NumPy would round a long int, or widen a float32, to suit the floats beside it.
         plain = kinds <= {int, float, np.int64, np.float64}
-        if plain and (kinds <= {float, np.float64} or abs(array).max() < EXACT_IN_FLOATS):
+        if plain and (kinds <= {float, np.float64} or not any(abs(x) >= EXACT_IN_FLOATS for x in given)):
             array = array.astype(float)
     if array.shape[1:] not in ((), (1,)):
         raise InputError(f"must be one column of numbers, not an array of shape {array.shape}.")

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 
 import numpy as np
 
@@ -26,6 +27,18 @@ _REACH = 25.0
 _LISTED = 2000
 
 Signed = Callable[[Points], Scaled]
+
+_improper_allowed = ContextVar("improper_allowed", default=False)
+
+
+@contextmanager
+def allowing_improper() -> Iterator[None]:
+    """A density that is made inside this block may have infinite mass, as a prior may."""
+    token = _improper_allowed.set(True)
+    try:
+        yield
+    finally:
+        _improper_allowed.reset(token)
 
 
 def check_density(function: Signed, support: Support, own_digits: OwnDigits, name: str) -> None:
@@ -53,7 +66,8 @@ def check_density(function: Signed, support: Support, own_digits: OwnDigits, nam
     escalate(search, own_digits)
     # A tail that cannot be judged here is left to the integration itself.
     with suppress(ComputationError):
-        escalate(follow_tails, own_digits)
+        if not _improper_allowed.get():
+            escalate(follow_tails, own_digits)
 
 
 def infinite_mass(name: object) -> InputError:
