@@ -100,6 +100,10 @@ class Arithmetic(ABC):
         """log Φ(x), also where Φ underflows."""
         return self.log(self.normal_cdf(x))
 
+    def normal_hazard(self, x: Number) -> Number:
+        """φ(x)/Φ(−x), also where both underflow."""
+        return self.exp(-self.square(x) / 2 - self.log_normal_cdf(-x)) / self.sqrt(2 * self.pi)
+
     def square(self, x: Number) -> Number:
         return x * x
 

@@ -22,6 +22,7 @@ _BITS = 102
 _DEPTH_BITS = 76
 EPSILON = 2.0**-_BITS
 _UNDERFLOW = 1e-280
+_MOST_BORROWED = 5000
 _STIRLING_FROM = 24
 _STIRLING_TERMS = 14
 _f64 = np.float64
@@ -146,6 +147,8 @@ def _by_multiprecision(name: str) -> Any:
     def function(self: DoubledArithmetic, *arguments: Number) -> Number:
         from steinreg.arithmetic.precise import precise_arithmetic
 
+        if any(math.prod(self.shape(x)) > _MOST_BORROWED for x in arguments):
+            raise NotInPairs("multiprecision itself would go through fewer points")
         fine = precise_arithmetic(128, _BITS)
         result = getattr(fine, name)(*(carried(self.number(x), self, fine) for x in arguments))
         return carried(result, fine, self)
@@ -261,6 +264,7 @@ class DoubledArithmetic(Numeric):
 
     sin, cos, atan = map(_by_multiprecision, ("sin", "cos", "atan"))
     normal_cdf, zeta = map(_by_multiprecision, ("normal_cdf", "zeta"))
+    log_normal_cdf = _by_multiprecision("log_normal_cdf")
     log_bessel, scaled_e1, ein = map(_by_multiprecision, ("log_bessel", "scaled_e1", "ein"))
 
     def gamma_lower(self, a: Number, x: Number) -> Number:

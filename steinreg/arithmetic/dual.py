@@ -128,9 +128,7 @@ class DualArithmetic(Arithmetic):
     log_gamma = _chain("log_gamma", lambda m, x, value: m.digamma(x))
     digamma = _chain("digamma", _trigamma)
     normal_cdf = _chain("normal_cdf", lambda m, x, value: m.exp(-m.square(x) / 2) / m.sqrt(2 * m.pi))
-    log_normal_cdf = _chain(
-        "log_normal_cdf", lambda m, x, value: m.exp(-m.square(x) / 2 - value) / m.sqrt(2 * m.pi)
-    )
+    log_normal_cdf = _chain("log_normal_cdf", lambda m, x, value: m.normal_hazard(-x))
     scaled_e1 = _chain("scaled_e1", lambda m, x, value: value - 1 / x)
     ein = _chain("ein", lambda m, x, value: -m.expm1(-x) / x)
 

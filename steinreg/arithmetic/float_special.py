@@ -79,7 +79,13 @@ def normal_cdf(x: Float) -> Sized:
 def log_normal_cdf(x: Float) -> Sized:
     value = scipy_special().log_ndtr(x.value)
     slope = np.minimum(-value, 1) * (1 + abs(x.value))
-    return value, 4 * abs(value) + np.fmax(slope * (x.size + abs(x.value)), 0) + _UNDERFLOW
+    return value, 4 * abs(value) + np.fmax(slope * (x.size + np.maximum(x.value, 0)), 0) + _UNDERFLOW
+
+
+def normal_hazard(x: Float) -> Sized:
+    value = np.sqrt(2 / np.pi) / scipy_special().erfcx(x.value / np.sqrt(2))
+    log_slope = np.where(x.value > 1, 1 / x.value, 1 + abs(x.value))
+    return value, np.fmax(value * (log_slope * (x.size + abs(x.value)) + 5), 0) + _UNDERFLOW
 
 
 def gamma_lower(a: Float, x: Float) -> Sized:

@@ -231,6 +231,9 @@ class FloatArithmetic(Numeric):
     def log_normal_cdf(self, x: Number) -> Float:
         return self._special(special.log_normal_cdf, x)
 
+    def normal_hazard(self, x: Number) -> Float:
+        return self._special(special.normal_hazard, x)
+
     def gamma_lower(self, a: Number, x: Number) -> Float:
         return self._special(special.gamma_lower, a, x)
 

@@ -48,3 +48,21 @@ def test_derivatives(formula, reference):
     m = precise(160)
     with working():
         assert_encloses(m, m.derivative(formula, m.number(1.5)), mp.diff(reference, 1.5), 1)
+
+
+@pytest.mark.parametrize(("order", "x"), [(300, 3e4), (3000.5, 2e6)])
+def test_log_bessel_where_the_asymptotic_series_cancels(order, x):
+    # The integral over a half period is all there is to this many digits, and it peaks within 40/√x of 0.
+    nodes = mp.linspace(0, 40 / mp.sqrt(x), 21)
+    want = mp.log(mp.quad(lambda t: mp.exp(-2 * x * mp.sin(t / 2) ** 2) * mp.cos(order * t), nodes) / mp.pi)
+    with working():
+        assert_encloses(precise(160), precise(160).log_bessel(order, x), want, abs(want))
+
+
+@ARITHMETICS
+@pytest.mark.parametrize("x", [-8.25, -1.5, -0.3, 0.7, 1.1, 5.5, 20.0, 37.9, 90.0])
+def test_the_far_normal_tail(m, x):
+    log, hazard = mp.log(mp.ncdf(-x)), mp.npdf(x) / mp.ncdf(-x)
+    with working():
+        assert_encloses(m, m.log_normal_cdf(-x), log, 1 + abs(log))
+        assert_encloses(m, m.normal_hazard(m.number(x)), hazard, hazard * (1 + x * x))
