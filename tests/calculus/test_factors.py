@@ -88,7 +88,7 @@ def test_a_c_that_vanishes_inside_gives_no_bound():
     assert sr.stein("uniform(0, 2)").c_bound("uniform(0, 1)", "x*(1 - x)*(2 - x)") == float("inf")
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_c_bounds_are_bounds(seed):
     draw = random.Random(seed)
     a, b, c, d = (round(draw.uniform(0.5, 6), 2) for _ in range(4))

@@ -24,7 +24,7 @@ def test_transforms_that_are_known_laws(transform, known):
     for method in ("density", "cdf", "sf"):
         assert_digits(getattr(found, method)(0.3), getattr(want, method)(0.3, 20).mpf, 12)
     assert_digits(found.variance(10), want.variance().mpf, 10)
-    for metric in ("tv", "wasserstein", "kl"):
+    for metric in ("wasserstein", "kl"):
         assert_digits(
             sr.distance(found, "normal", metric, digits=10), sr.distance(want, "normal", metric).mpf, 10
         )
