@@ -25,7 +25,7 @@ from steinreg.numerics.survey import probe_points
 def total_variation(pair: Pair, m: Numeric) -> Number:
     if not (pair.continuous or pair.lattice):
         return _by_quadrature(pair, m) if pair.shared_cells else 1
-    if not any(len(section.varying) == 2 for section in sections(pair, m)) and not pair.shared_cells:
+    if not pair.shared_cells and not any(len(section.varying) == 2 for section in sections(pair, m)):
         return 1
     gaps, doubt = _gaps_at_turns(pair, m)
     total = sum(
@@ -57,6 +57,11 @@ def _by_quadrature(pair: Pair, m: Numeric) -> Number:
 
 def _gaps_at_turns(pair: Pair, m: Numeric) -> tuple[list[Number], float]:
     """F − G, in order, at points between which it is monotone; and log₂ of what a missed turn could add."""
+    if pair.quick_turns and pair.quick_turns[1] < 2.0 ** -(m.goal + 8):
+        places, share = pair.quick_turns
+        gaps = [pair.gap(Points.at(place, m, step=1)) for place in places]
+        if gaps:
+            return gaps, max(map(m.log2_bound, gaps)) + math.log2(4 * len(gaps) * share + 1e-300)
     found = sections(pair, m)
     turns: list[Points] = []
     doubt = -math.inf

@@ -11,6 +11,7 @@ from steinreg.arithmetic.numeric import Numeric, Plain, every, some
 from steinreg.core.errors import OutOfReach, Unresolved
 from steinreg.core.family import Number
 from steinreg.core.support import Span
+from steinreg.distances.batch.settle import quick_turns
 from steinreg.distances.finite import SampleAndLaw, TwoSamples, finite_pair
 from steinreg.laws.law import Law, cell_for, cells_of
 from steinreg.numerics.accuracy import FLOATS, precise, working, zero_test_bits
@@ -70,6 +71,10 @@ class Pair:
     def finite(self) -> SampleAndLaw | TwoSamples | None:
         """The quicker route to every metric, if one of the laws has finitely many atoms."""
         return finite_pair(self.p, self.q)
+
+    @cached_property
+    def quick_turns(self) -> tuple[list[int], float] | None:
+        return quick_turns(self.p, self.q) if self.p.support.runs else None
 
     @property
     def continuous(self) -> bool:

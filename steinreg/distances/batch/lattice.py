@@ -6,10 +6,15 @@ import math
 
 import numpy as np
 
+from steinreg.arithmetic.doubled import DOUBLED
+from steinreg.arithmetic.floats import EPSILON
 from steinreg.arithmetic.numeric import Numeric, Plain, some
 from steinreg.core.family import Number
 from steinreg.distances.batch.rows import Rows
 from steinreg.distances.integrands import deviance, squared_root_gap
+from steinreg.numerics.accuracy import FLOATS
+
+LONGEST_WINDOW = 1 << 13
 
 
 def _window(p: Rows, q: Rows, m: Numeric) -> tuple[Plain, Plain]:
@@ -49,6 +54,20 @@ def in_window(p: Rows, q: Rows, metric: str, length: int, m: Numeric) -> Number:
     # The peak is picked by its leading float, which may miss it by that float's rounding.
     slip = np.maximum(m.log2_error(gaps).max(-1), m.log2(largest) - 52)
     return m.widen(largest, np.logaddexp2(np.log2(left_out), slip))
+
+
+def turns_in_window(p: Rows, q: Rows) -> tuple[list[int], float] | None:
+    """For one pair, the last point of each run of one sign of p − q, and the share of tv that others could hold."""
+    if (length := window_length(p, q, DOUBLED)) > LONGEST_WINDOW:
+        return None
+    m, x = FLOATS, _window(p, q, DOUBLED)[0] + np.arange(length)
+    masses = [m.exp(_log_mass(rows, x, m)) for rows in (p, q)]
+    difference = masses[0] - masses[1]
+    known = np.flatnonzero(signs := m.sign(difference))
+    unsure = 4 * EPSILON * difference.size[signs == 0].sum()
+    share = (unsure + _beyond(p, masses[0], x, m) + _beyond(q, masses[1], x, m)) / abs(difference.value).sum()
+    changes = signs[known[:-1]] != signs[known[1:]]
+    return [int(place) for place in x[known[:-1][changes]]], float(share)
 
 
 def _log_mass(rows: Rows, x: Plain, m: Numeric) -> Number:

@@ -16,15 +16,13 @@ from steinreg.core.family import Number
 from steinreg.core.support import Span
 from steinreg.core.value import Value
 from steinreg.distances.batch.continuous import on_grid
-from steinreg.distances.batch.lattice import in_window, window_length
+from steinreg.distances.batch.lattice import LONGEST_WINDOW, in_window, turns_in_window, window_length
 from steinreg.distances.batch.rows import Rows, fits_a_batch
 from steinreg.laws.law import Law
 from steinreg.numerics.accuracy import FLOATS, float_digits_stand, rounded, working
 
 _BLOCK = 1 << 15
 """How many grid points are worked on at a time, so that they stay in the processor's cache."""
-_LONGEST = 13
-"""log₂ of the longest window on a lattice."""
 _WHOLE_NUMBERS = Span(0, 1, 1)
 _UNFIT = (Unresolved, InputError, OverflowError, TypeError)
 """What a formula raises when bare floats, or free parameters in its support, do not suit it."""
@@ -42,12 +40,22 @@ def quick_distance(p: Law, q: Law, metric: str, digits: int) -> Value | None:
         if _have_densities(first, second):
             return rounded(on_grid(first, second, metric, 16), FLOATS, digits)
         # Where floats fall short, two tails in multiprecision are quicker than a window in pairs of floats.
-        ladder = (FLOATS,) if metric in ("tv", "kolmogorov") else (FLOATS, DOUBLED)
-        for m in ladder if _on_whole_numbers(first, second) else ():
-            if (length := 1.25 * window_length(first, second, m) + 32) > 2**_LONGEST:
+        for m in (FLOATS, DOUBLED) if _on_whole_numbers(first, second) else ():
+            length = 1.25 * window_length(first, second, m) + 32
+            # Past a short window in floats, a few tails at the turns are quicker than a sum.
+            by_tails = metric in ("tv", "kolmogorov") and (m is DOUBLED or length > 400)
+            if by_tails or length > LONGEST_WINDOW:
                 break
             if found := rounded(in_window(first, second, metric, int(length), m), m, digits):
                 return found
+    return None
+
+
+def quick_turns(p: Law, q: Law) -> tuple[list[int], float] | None:
+    """`turns_in_window`, if the pair suits it."""
+    with suppress(*_UNFIT):
+        if fits_a_batch(p) and fits_a_batch(q) and _on_whole_numbers(first := Rows(p), second := Rows(q)):
+            return turns_in_window(first, second)
     return None
 
 
@@ -80,8 +88,8 @@ def _attempts(p: Rows, q: Rows, metric: str) -> Iterator[Attempt]:
         for density in (8, 16, 64)[metric in ("hellinger", "kl") :]:
             yield partial(on_grid, metric=metric, points_per_unit=density), FLOATS, 16 * density, True
     elif _on_whole_numbers(p, q):
-        for m, longest in ((FLOATS, _LONGEST), (DOUBLED, _LONGEST - 2)):
+        for m, longest in ((FLOATS, LONGEST_WINDOW), (DOUBLED, LONGEST_WINDOW // 4)):
             needed = window_length(p, q, m)
-            for length in (round(2 ** (k / 2)) for k in range(8, 2 * longest + 1)):
+            for length in (round(2 ** (k / 2)) for k in range(8, 2 * longest.bit_length() - 1)):
                 route = partial(in_window, metric=metric, length=length, m=m)
                 yield route, m, length, (needed <= length) & (length < 4 * needed + 16)
