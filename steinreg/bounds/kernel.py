@@ -5,6 +5,7 @@ G₀ and G₁ are the envelopes of the solution of the target's standard Stein e
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 
 from steinreg.arithmetic.numeric import Numeric
@@ -14,6 +15,8 @@ from steinreg.core.family import Number
 from steinreg.laws.law import once_per_arithmetic
 from steinreg.laws.tail_ratios import TailRatios, tail_ratios
 from steinreg.numerics.points import Integrand, Points
+
+_UNDERFLOW = -960
 
 
 def kernel_bound(pair: SteinPair, metric: str, m: Numeric) -> Number:
@@ -98,7 +101,11 @@ def slope_envelope(ratios: TailRatios, metric: str) -> Number:
     m, step = ratios.m, ratios.points.hull.step
     if metric == "tv" and not step:
         return 1 / ratios.balance(inclusive=True)
-    kernels = ratios.balance(inclusive=False) * ratios.balance(inclusive=True)
+    # Next to an edge both the excess and this product go like x², and floats underflow without a sign.
+    kernels = m.widen(
+        ratios.balance(inclusive=False) * ratios.balance(inclusive=True),
+        _UNDERFLOW if m.vectorised else -math.inf,
+    )
     if metric == "wasserstein":
         return 2 * ratios.excess * _far_excess(ratios) / kernels
     near, far = _cross_products(ratios)

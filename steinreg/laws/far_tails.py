@@ -15,6 +15,9 @@ from steinreg.numerics.points import Points
 from steinreg.numerics.rules import gauss_laguerre
 
 _MOST_LAGUERRE_NODES = 96
+_LIGHT_RATE = 100
+_LOOK_AHEAD = 4
+"""By how many factors of e a tail has fallen where its rate of falling is checked."""
 _LATTICE_TERMS = (3, 12, 64)
 
 
@@ -40,8 +43,14 @@ def laguerre_tail(law: Law, points: Points, upper: bool) -> tuple[Number, Number
     mass, excess = points.full(1), 1 / (rate - growth)
 
     log2_depth = m.log2(log_here + m.log(size))
-    shallow = usable & (log2_depth < m.bits / 2)
-    mass, excess = (m.widen(x, m.log2(x) + 3 - log2_depth) for x in (mass, excess))
+    doubt = 3 - log2_depth
+    if not np.any(usable & (m.floats(rate) > _LIGHT_RATE)):
+        # A power law has a constant rate, and the error of taking a tail for one is about the rate's change.
+        further = distance * m.exp(m.sharp(m.where(usable, _LOOK_AHEAD * growth / rate, 0)))
+        bend = (1 + further * law.log_slope(Points(m, pivot, further, hull))) / rate + growth
+        doubt = np.fmin(m.log2_bound(bend) + 2 * np.fmax(m.log2(rate * excess), 0) + 1, doubt)
+    shallow = usable & (log2_depth < m.bits / 2) & (doubt > 9 - m.bits)
+    mass, excess = (m.widen(x, m.log2(x) + doubt) for x in (mass, excess))
     if np.any(shallow):
         count = min(
             math.ceil(m.bits / max(log2_depth[shallow].min() - 2.5, 1.5)) // 2 * 2 + 4,
@@ -68,11 +77,10 @@ def _departures(
     fewer = count * 3 // 4
     nodes, weights = map(m.concatenate, zip(gauss_laguerre(fewer, m), gauss_laguerre(count, m), strict=True))
     travel = nodes / signed_rate[:, None]
-    stretch = m.expm1(travel)
-    offsets = start.offset[:, None] + start.offset[:, None] * stretch
+    offsets = start.offset[:, None] * m.exp(travel)
     logs = m.reshape(law.log_density(start.moved(m.reshape(offsets, (-1,)))), (-1, fewer + count))
     departure = m.expm1(logs - log_start[:, None] + travel + nodes) * weights
-    moment = departure * m.abs(stretch)
+    moment = departure * m.abs(m.expm1(travel))
     return [
         (m.sum(departure[:, rule]), m.sum(moment[:, rule])) for rule in (slice(fewer), slice(fewer, None))
     ]

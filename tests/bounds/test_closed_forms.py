@@ -51,6 +51,9 @@ CASES = [
     ("kernel-uniform", "normal", "normal(0.3, 1)", "kolmogorov", F("0.3") * ROOT / 2),
     ("kernel-uniform", "normal", "normal(0, 2)", "wasserstein", 3 / ROOT),
     ("kernel-uniform", "gamma(3)", "gamma(3, scale=2)", "tv", mp.inf),
+    # sup G₁ is its limit at 0, where x² underflows: 2a/((a + 1)·mean), or 2/mean if the density is flat there.
+    ("kernel-uniform", "gamma(1.5)", "gamma(1.5, scale=2)", "wasserstein", F(4) / 5 * 3 + F("1.5")),
+    ("kernel-uniform", "inverse_gamma(2.5, 1.5)", "inverse_gamma(3.5, 2.5)", "wasserstein", F(8) / 9),
     # An infinite factor times a discrepancy of 0.
     ("score-uniform", "truncate(cauchy, low=0)", "cauchy", "tv", F(1) / 2),
     ("kernel-uniform", "exponential", "gamma(2)", "tv", 1),
@@ -99,3 +102,9 @@ def test_all_of_a_bound_can_come_from_a_narrow_valley(bound):
     """r falls from 2 to 0 where the humps meet, and there P·S is ¼."""
     for target, other in [("normal(100, 1)", "normal"), ("poisson(10000)", "poisson(1)")]:
         assert_digits(bound("score", f"mixture([{other}, {target}])", other).value, F("0.5000000000005"), 12)
+
+
+@pytest.mark.parametrize("digits", [14, 17, 20, 40])
+def test_a_logarithmic_divergence_is_seen_at_any_precision(bound, digits):
+    found = bound("score-uniform", "truncate(beta(1.97, 1.37), low=0.477)", "laplace(0, 0.5)", digits=digits)
+    assert str(found.value) == "inf"
