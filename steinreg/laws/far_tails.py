@@ -91,6 +91,8 @@ def lattice_tail(law: Law, points: Points, upper: bool) -> tuple[Number, Number]
     m = points.m
     outermost = law.landmarks[-1 if upper else 0].rounded()
     pending = m.sign(points.minus(outermost)) == (1 if upper else -1)
+    if not m.vectorised and len(pending) > 2 and pending.all() and _are_neighbours(points):
+        return _inwards(law, points, upper)
     mass = excess = points.full(math.nan)
     for count in _LATTICE_TERMS[m.vectorised :]:
         if not np.any(pending) or law.support.has_gaps:
@@ -99,6 +101,23 @@ def lattice_tail(law: Law, points: Points, upper: bool) -> tuple[Number, Number]
         mass, excess = m.placed(mass, pending, new_mass), m.placed(excess, pending, new_excess)
         pending[pending] = unfinished
     return mass, excess * m.number(points.hull.step)
+
+
+def _are_neighbours(points: Points) -> bool:
+    m = points.m
+    return bool((m.floats((points.offset[1:] - points.offset[:-1]) / m.number(points.hull.step)) == 1).all())
+
+
+def _inwards(law: Law, points: Points, upper: bool) -> tuple[Number, Number]:
+    """For a run of points: the series at the outermost, and each of the others from its neighbour."""
+    m, order = points.m, slice(None, None, -1 if upper else 1)
+    run, step = points.moved(points.offset[order]), m.number(points.hull.step)
+    masses, excesses = ([x[0]] for x in lattice_tail(law, run[:1], upper))
+    logs = law.log_density(run)
+    for ratio in m.exp(logs[:-1] - logs[1:]):
+        masses.append(ratio * (1 + masses[-1]))
+        excesses.append(ratio * excesses[-1] + masses[-1] * step)
+    return m.concatenate(masses)[order], m.concatenate(excesses)[order]
 
 
 def _series(law: Law, points: Points, upper: bool, count: int) -> tuple[Number, Number, Plain]:
