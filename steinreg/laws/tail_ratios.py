@@ -145,8 +145,9 @@ class TailRatios:
         far = ~(m.log2(self.near_mass) > _FAR) | (m.sign(self.near_mass) == 0)
         if not np.any(poor & far):
             return ratio
-        # In floats arrays are cheap, and one estimate at all the far points serves both ratios.
-        self._estimate((far if m.bits == FLOATS.bits else poor & far) & ~self._estimated)
+        # Where arrays cost no more than single points, one estimate at all the far ones serves both ratios.
+        cheap = m.bits == FLOATS.bits and not self.points.hull.step
+        self._estimate((far if cheap else poor & far) & ~self._estimated)
         return m.better(ratio, self._estimates[which])
 
     def _estimate(self, wanted: Plain) -> None:
