@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 
 import numpy as np
 
 from steinreg.arithmetic.numeric import Numeric, Plain
+from steinreg.core.errors import ComputationError
 from steinreg.core.expression import is_infinite
 from steinreg.core.family import Number
 from steinreg.core.support import Span
@@ -19,6 +21,7 @@ _LIGHT_RATE = 100
 _LOOK_AHEAD = 4
 """By how many factors of e a tail has fallen where its rate of falling is checked."""
 _LATTICE_TERMS = (3, 12, 64)
+_LEAST_LOG2_STEPS = 6
 
 
 def laguerre_tail(law: Law, points: Points, upper: bool) -> tuple[Number, Number]:
@@ -34,6 +37,7 @@ def laguerre_tail(law: Law, points: Points, upper: bool) -> tuple[Number, Number
         pivot, growth = edge, -1
         hull = Span(max([support.low, *inner]), edge) if upper else Span(edge, min([support.high, *inner]))
     inner_end = hull.low if upper else hull.high
+    hull = Span(hull.low, hull.high, points.hull.step, points.hull.origin)
     distance, log_here = points.minus(pivot), law.log_density(points)
     rate = -growth * (1 + distance * law.log_slope(points))
     usable = m.sign(rate) > 0
@@ -90,17 +94,40 @@ def lattice_tail(law: Law, points: Points, upper: bool) -> tuple[Number, Number]
     """The next terms one by one, and a geometric series for the rest. No hump may lie beyond the point."""
     m = points.m
     outermost = law.landmarks[-1 if upper else 0].rounded()
-    pending = m.sign(points.minus(outermost)) == (1 if upper else -1)
+    past_humps = (m.sign(points.minus(outermost)) == (1 if upper else -1)) & (not law.support.has_gaps)
+    pending = past_humps.copy()
     if not m.vectorised and len(pending) > 2 and pending.all() and _are_neighbours(points):
         return _inwards(law, points, upper)
     mass = excess = points.full(math.nan)
     for count in _LATTICE_TERMS[m.vectorised :]:
-        if not np.any(pending) or law.support.has_gaps:
+        if not np.any(pending):
             break
         new_mass, new_excess, unfinished = _series(law, points[pending], upper, count)
         mass, excess = m.placed(mass, pending, new_mass), m.placed(excess, pending, new_excess)
         pending[pending] = unfinished
-    return mass, excess * m.number(points.hull.step)
+    excess = excess * m.number(points.hull.step)
+    slow = past_humps & ~(m.good_bits(excess) > m.goal) & ~(m.log2(mass) < _LEAST_LOG2_STEPS)
+    if np.any(slow) and law.smooth and is_infinite(law.support.high if upper else law.support.low):
+        with suppress(ComputationError):
+            found = _by_integral(law, points[slow], upper)
+            mass, excess = (
+                m.better(x, m.placed(x, slow, new)) for x, new in zip((mass, excess), found, strict=True)
+            )
+    return mass, excess
+
+
+def _by_integral(law: Law, points: Points, upper: bool) -> tuple[Number, Number]:
+    """Euler and Maclaurin's formula, for a tail that spreads over many steps, as that of a power law does."""
+    m = points.m
+    step = m.number(points.hull.step)
+    mass, excess = laguerre_tail(law, points, upper)
+    fall = _log_falls(law, points, upper, 1)[:, 0]
+    # The terms left out, and the gap between a fall and a slope, are of second order in this pace.
+    log2_pace = np.maximum(m.log2_bound(fall), 2 - m.log2(mass / step))
+    return (
+        m.widen(mass / step - (6 + fall) / 12, 2 * log2_pace - 2),
+        m.widen(excess / m.square(step) - m.number(1) / 12, 2 * log2_pace - 2) * step,
+    )
 
 
 def _are_neighbours(points: Points) -> bool:

@@ -52,7 +52,8 @@ class FormulaLaw(Law):
 
     @once_per_points
     def log_slope(self, points: Points) -> Number:
-        if (score := self.formula("score")) is not None:
+        # On a lattice the score is a difference, not a slope.
+        if not self.support.runs and (score := self.formula("score")) is not None:
             return self.evaluate(score, points)
         return self.evaluate_slope(self._log_density_formula, points)
 
