@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 from itertools import pairwise
+from typing import Any
 
 import attrs
 import numpy as np
@@ -17,9 +18,10 @@ from steinreg.bayes.places import nearest_exact, solve
 from steinreg.bayes.rulers import LawRuler, Ruler
 from steinreg.bayes.smallest import Search
 from steinreg.bayes.stations import Stations
+from steinreg.core.arguments import checked
 from steinreg.core.errors import ComputationError, InputError, unknown
 from steinreg.core.exact import to_exact
-from steinreg.core.expression import Exact, free_names, is_infinite, needs_value, own_digits
+from steinreg.core.expression import Exact, is_infinite, own_digits
 from steinreg.core.family import Number
 from steinreg.core.limits import DEFAULT_DIGITS, checked_digits
 from steinreg.core.parameters import NON_NEGATIVE, REAL, Range
@@ -28,6 +30,7 @@ from steinreg.core.support import ordered
 from steinreg.core.value import ONE, ZERO, Value
 from steinreg.laws.distribution import Distribution, distribution
 from steinreg.laws.law import Law
+from steinreg.laws.pointwise import is_array
 from steinreg.numerics.accuracy import escalate, settle, zero_test_bits
 from steinreg.numerics.points import Points
 
@@ -43,16 +46,6 @@ class Ball:
     center: Value
     radius: Value
     metric: str = "parameter"
-
-
-def checked_number(name: str, value: object, allowed: Range) -> Exact:
-    try:
-        number = allowed.convert(value)
-    except InputError as error:
-        raise InputError(f"{name}{' ' if str(error).startswith('must') else ': '}{error}") from None
-    if free := free_names(number):
-        raise needs_value(sorted(free))
-    return number
 
 
 def ruler_for(posterior: Distribution, metric: str, model: object) -> Ruler:
@@ -77,6 +70,10 @@ def ruler_for(posterior: Distribution, metric: str, model: object) -> Ruler:
     return LawRuler(found, name, posterior.support)
 
 
+def _are_draws(posterior: object, metric: str) -> bool:
+    return is_array(posterior) and metric == "parameter"
+
+
 def smallest_ball(
     posterior: object,
     mass: object = Fraction(1, 2),
@@ -84,14 +81,19 @@ def smallest_ball(
     metric: str = "parameter",
     model: object = None,
     digits: int = DEFAULT_DIGITS,
-) -> Ball:
+) -> Any:
     """The smallest closed ball that holds `mass` or more. Its centre is an estimate of the parameter.
 
     `metric` is "parameter" for |θ − θ′|, or "tv" or "hellinger" between the laws of one observation under
     `model`, which a posterior remembers. Of equally small balls, the leftmost is given.
+    An array of draws, in any dimension, gives estimates with their Monte Carlo errors instead of a `Ball`.
     """
+    if _are_draws(posterior, metric):
+        from steinreg.multivariate import smallest_ball_of_draws
+
+        return smallest_ball_of_draws(posterior, mass)
     given, digits = distribution(posterior), checked_digits(digits)
-    level, law, ruler = checked_number("mass", mass, Range(0, 1)), given.law, ruler_for(given, metric, model)
+    level, law, ruler = checked(mass, Range(0, 1), "mass"), given.law, ruler_for(given, metric, model)
     search = Search(law, level, ruler)
     best = search.best(digits)
 
@@ -132,10 +134,14 @@ def ball_mass(
     metric: str = "parameter",
     model: object = None,
     digits: int = DEFAULT_DIGITS,
-) -> Value:
+) -> Any:
     """The mass of the closed ball around `center`. `metric` and `model` are those of `smallest_ball`."""
+    if _are_draws(posterior, metric):
+        from steinreg.multivariate import ball_mass_of_draws
+
+        return ball_mass_of_draws(posterior, center, radius)
     given, digits = distribution(posterior), checked_digits(digits)
-    centre, reach = checked_number("center", center, REAL), checked_number("radius", radius, NON_NEGATIVE)
+    centre, reach = checked(center, REAL, "center"), checked(radius, NON_NEGATIVE, "radius")
     law, ruler = given.law, ruler_for(given, metric, model)
 
     def subtlety() -> int:

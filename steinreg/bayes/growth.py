@@ -9,12 +9,13 @@ from typing import Any
 import attrs
 import numpy as np
 
-from steinreg.bayes.balls import Ball, ball_mass, checked_number, smallest_ball
+from steinreg.bayes.balls import Ball, ball_mass, smallest_ball
 from steinreg.bayes.factor import Factor
 from steinreg.bayes.model import Model
 from steinreg.bayes.posteriors import ImproperPosterior, read_likelihood, registry_for, update
 from steinreg.bayes.priors import read_prior
 from steinreg.comparison import distance
+from steinreg.core.arguments import checked
 from steinreg.core.display import html_from
 from steinreg.core.errors import ComputationError, InputError, shorten
 from steinreg.core.exact import to_exact
@@ -92,14 +93,14 @@ def concentration(
     of the last smallest ball. The impact is the Wasserstein distance from the baseline's posterior.
     """
     digits, registry = checked_digits(digits), registry_for(model, registry)
-    centre = None if truth is None else checked_number("truth", truth, REAL)
-    reach = None if radius is None else checked_number("radius", radius, POSITIVE)
+    centre = None if truth is None else checked(truth, REAL, "truth")
+    reach = None if radius is None else checked(radius, POSITIVE, "radius")
     counts = None if sizes is None else _checked_sizes(sizes)
     if data is None:
         if centre is None or callable(model):
             raise InputError("Give data; or, to simulate some, a family as the model and truth=.")
         law = Model.of(distribution(model, registry=registry).family, registry).law_at(centre)
-        data = draw(law, counts[-1] if counts else _SIMULATED, int(checked_number("seed", seed, COUNT)))
+        data = draw(law, counts[-1] if counts else _SIMULATED, int(checked(seed, COUNT, "seed")))
     likelihood: Any = read_likelihood(model, data, registry, **reading)
     counts = counts or round_sizes(len(likelihood.rows))
     if counts[-1] > len(likelihood.rows):
@@ -144,7 +145,7 @@ def _checked_sizes(sizes: Iterable[object]) -> list[int]:
         raise InputError(
             f"sizes must be a list of 1 to {_MOST_STEPS:,} sample sizes, not {shorten(repr(sizes))}."
         )
-    return sorted({int(checked_number("A size", size, allowed)) for size in given})
+    return sorted({int(checked(size, allowed, "A size")) for size in given})
 
 
 def draw(law: Law, count: int, seed: int) -> Any:

@@ -13,7 +13,6 @@ from steinreg.bayes.factor import Factor
 from steinreg.bayes.posteriors import (
     ImproperPosterior,
     Posterior,
-    Unnamed,
     read_likelihood,
     registry_for,
     update,
@@ -99,20 +98,13 @@ def impacts(
         raise InputError("Give at least one prior.")
     posteriors = [update(likelihood, prior, registry) for prior in priors]
     first = baseline_posterior(likelihood, baseline, registry)
+    # A uniform bound is never the tightest, and its supremum takes longer than all the rest.
+    methods = [name for name in registry.bounds if not name.endswith("-uniform")]
     return [
         PriorImpact(**attrs.asdict(result, recurse=False), baseline=first, posterior=second)
         for second in posteriors
-        for result in compare_each(
-            first, second, metrics, digits=digits, methods=_worth_trying(first, second)
-        )
+        for result in compare_each(first, second, metrics, digits=digits, methods=methods)
     ]
-
-
-def _worth_trying(*posteriors: Posterior) -> list[str] | None:
-    """A uniform bound is never the tightest, and its supremum needs tails that are costly to find numerically."""
-    if not any(isinstance(posterior.family, Unnamed) for posterior in posteriors):
-        return None
-    return [name for name in posteriors[0].registry.bounds if not name.endswith("-uniform")]
 
 
 def baseline_posterior(likelihood: Factor, baseline: object, registry: Registry) -> Posterior:

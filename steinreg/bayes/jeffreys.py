@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import partial
 
 import attrs
 import numpy as np
 
 from steinreg.arithmetic.base import Arithmetic
+from steinreg.arithmetic.dual import DualArithmetic
+from steinreg.arithmetic.exact_array import ExactArray
 from steinreg.arithmetic.numeric import Numeric
 from steinreg.bayes.conjugate import declared, jeffreys_exponents
 from steinreg.bayes.domain import inner_point, moving_ends
@@ -28,6 +30,7 @@ from steinreg.numerics.accuracy import FLOATS, working
 from steinreg.numerics.points import Integrand, Points, once_per_points
 
 _MOST_INTEGRALS = 30
+_MOST_OUTCOMES = 20_000
 
 
 def jeffreys_prior(likelihood: Likelihood) -> Factor:
@@ -39,14 +42,50 @@ def jeffreys_prior(likelihood: Likelihood) -> Factor:
         )
     if (exponents := jeffreys_exponents(model)) is not None:
         return Shape(exponents)
+    rows = _settings(likelihood)
     if (term := _term_for(likelihood)) is not None:
-        return InformationSum(likelihood, term)
-    if (count := len(likelihood.rows.merged(model.covariates))) > _MOST_INTEGRALS:
+        return InformationSum(likelihood, rows, term)
+    if (outcomes := _outcomes(likelihood, rows)) is not None:
+        return InformationSum(likelihood, outcomes, partial(_weighted_squared_score, model))
+    if len(rows) > _MOST_INTEGRALS:
         raise InputError(
-            f"Jeffreys' prior for {shorten(model)} needs an integral for each of {count:,} distinct rows."
+            f"Jeffreys' prior for {shorten(model)} needs an integral for each of {len(rows):,} distinct rows."
             f" The limit is {_MOST_INTEGRALS}."
         )
-    return InformationIntegral(likelihood)
+    return InformationIntegral(likelihood, rows)
+
+
+def _settings(likelihood: Likelihood) -> Rows:
+    """A row for each setting of the covariates, with any one of its observations."""
+    rows = likelihood.rows
+    merged = rows.merged(likelihood.model.covariates)
+    observed = rows.columns[OBSERVED][np.searchsorted(rows.positions, merged.positions)]
+    return attrs.evolve(merged, columns={**merged.columns, OBSERVED: observed})
+
+
+def _outcomes(likelihood: Likelihood, settings: Rows) -> Rows | None:
+    """A row for every value that an observation can take in each setting, if there are few enough."""
+    model, value = likelihood.model, inner_point(likelihood.support.spans[0])
+    if not (model.has_formula and likelihood.differentiable):
+        return None
+    owners: list[int] = []
+    outcomes: list[Exact] = []
+    for index in range(len(settings)):
+        for run in model.member(value, settings.row(index)).support().spans:
+            if not run.step or len(outcomes) + run.count > _MOST_OUTCOMES:
+                return None
+            owners += [index] * int(run.count)
+            outcomes += [run.low + k * run.step for k in range(int(run.count))]
+    rows = settings[owners]
+    return attrs.evolve(rows, columns={**rows.columns, OBSERVED: ExactArray.of(outcomes)})
+
+
+def _weighted_squared_score(
+    model: Model, value: Number, columns: Mapping[str, Number], m: Arithmetic
+) -> Number:
+    duals = DualArithmetic(m)
+    log = model.log_density(duals.variable(value), columns, duals)
+    return m.exp(duals.value_of(log)) * m.square(duals.slope_of(log))
 
 
 def _term_for(likelihood: Likelihood) -> Term | None:
@@ -92,14 +131,7 @@ def _curvature(model: Model, value: Number, columns: Mapping[str, Number], m: Ar
 @attrs.frozen(slots=False)
 class _Information(Factor):
     likelihood: Likelihood
-
-    @cached_property
-    def _rows(self) -> Rows:
-        """A row for each setting of the covariates. Any one observation serves for them all."""
-        rows = self.likelihood.rows
-        merged = rows.merged(self.likelihood.model.covariates)
-        observed = rows.columns[OBSERVED][np.searchsorted(rows.positions, merged.positions)]
-        return attrs.evolve(merged, columns={**merged.columns, OBSERVED: observed})
+    rows: Rows = attrs.field(eq=False)
 
     def own_digits(self) -> int:
         return self.likelihood.own_digits()
@@ -111,7 +143,7 @@ class InformationSum(_Information):
 
     @property
     def cost(self) -> int:  # type: ignore[override]
-        return len(self._rows)
+        return len(self.rows)
 
     @property
     def support(self) -> Support:  # type: ignore[override]
@@ -119,7 +151,7 @@ class InformationSum(_Information):
 
     @once_per_points
     def _sum(self, points: Points, slope: bool) -> Number:
-        return sum_over_rows(self.term, self._rows, points, slope=slope)
+        return sum_over_rows(self.term, self.rows, points, slope=slope)
 
     def log(self, points: Points) -> Number:
         return points.m.log(self._sum(points, False)) / 2
@@ -135,7 +167,7 @@ class InformationIntegral(_Information):
 
     @property
     def cost(self) -> int:  # type: ignore[override]
-        return len(self._rows) * COST_OF_A_LAW
+        return len(self.rows) * COST_OF_A_LAW
 
     @property
     def support(self) -> Support:  # type: ignore[override]
@@ -153,7 +185,7 @@ class InformationIntegral(_Information):
             f = score(law, value, row, m)
             return law.expect(lambda points: points.m.square(f(points)), m, depth=m.depth_bits)
 
-        rows = self._rows
+        rows = self.rows
         return m.log(sum(information(rows.row(i)) * m.number(rows.weight(i)) for i in range(len(rows)))) / 2
 
     def _score(self, law: Law, value: Exact, row: Mapping[str, Exact], _: Numeric) -> Integrand:
@@ -168,6 +200,8 @@ class InformationIntegral(_Information):
     def _quotient(self, _: Law, value: Exact, row: Mapping[str, Exact], m: Numeric) -> Integrand:
         """The score from central differences. How two of them differ is the error."""
         room = min((abs(value - knot) for knot in self.likelihood.support.knots), default=1)
+        if not room:
+            return lambda points: points.full(math.nan)
         step = Fraction(2) ** (math.floor(log_magnitude(room) / math.log(2)) - m.bits // 3)
         laws = {k: self.likelihood.model.law_at(value + k * step, row) for k in (-2, -1, 1, 2)}
 

@@ -9,6 +9,7 @@ from functools import cached_property
 import attrs
 import numpy as np
 
+from steinreg.arithmetic.anchored import Anchored
 from steinreg.arithmetic.base import Arithmetic
 from steinreg.arithmetic.dual import DualArithmetic
 from steinreg.arithmetic.numeric import Numeric
@@ -36,6 +37,11 @@ _MOST_HINTS = 2000
 _FEW_HINTS = 16
 
 
+def argument(points: Points) -> Number:
+    """The parameter for a formula. Next to 1 the offset is kept apart, so that 1 − p has every digit."""
+    return Anchored(points.m, points.m.number(1), points.offset) if points.anchor == 1 else points.x
+
+
 def sum_over_rows(term: Term, rows: Rows, points: Points, *, slope: bool = False) -> Number:
     """The weighted sum of a term, or of its derivative, at each point."""
     m, count = points.m, math.prod(points.shape)
@@ -43,17 +49,18 @@ def sum_over_rows(term: Term, rows: Rows, points: Points, *, slope: bool = False
         raise ComputationError(f"{len(rows):,} distinct observations are too many to sum in multiprecision.")
     (columns, weights), duals = rows.numbers(m), DualArithmetic(m)
     width = min(len(rows), max(_BLOCK // max(count, 1), _BLOCK // 32))
-    values, height = m.reshape(points.x, (-1, 1)), _BLOCK // width
+    offsets, height = m.reshape(points.offset, (-1, 1)), _BLOCK // width
 
-    def block_sum(value: Number, block: slice) -> Number:
+    def block_sum(offset: Number, block: slice) -> Number:
+        value = argument(points.moved(offset))
         part = {name: column[block] for name, column in columns.items()}
         terms = duals.differentiate(lambda t, d: term(t, part, d), value) if slope else term(value, part, m)
-        terms = m.broadcast(terms, (m.shape(value)[0], len(rows.positions[block])))
+        terms = m.broadcast(terms, (m.shape(offset)[0], len(rows.positions[block])))
         return m.sum(terms if weights is None else terms * weights[block])[:, None]
 
     blocks = [slice(start, start + width) for start in range(0, len(rows), width)]
     sums = [
-        m.sum(m.concatenate([block_sum(values[start : start + height], block) for block in blocks]))
+        m.sum(m.concatenate([block_sum(offsets[start : start + height], block) for block in blocks]))
         for start in range(0, count, height)
     ]
     return m.reshape(m.concatenate(sums), points.shape) if sums else points.full(0)

@@ -9,6 +9,7 @@ from steinreg.core.expression import Exact, rational
 from steinreg.core.family import Number
 from steinreg.core.support import Span
 from steinreg.numerics.chart import Chart
+from steinreg.numerics.panels import Place
 from steinreg.numerics.points import Integrand, Points
 from steinreg.numerics.roots import Bracket, polish
 
@@ -33,4 +34,14 @@ def solve(f: Integrand, low: Exact, high: Exact, values: tuple[Number, Number], 
     rising = bool(m.sign_or_overflow(values[0]) < 0 or m.sign_or_overflow(values[1]) > 0)
     bracket = Bracket(0.0, _FULL_WIDTH, rising, math.asinh(min(max(share, 1e-9), 1 - 1e-9)), log2_slope, 0.0)
     y, log2_error = polish(f, chart, bracket, m, _FLOAT_ROOT_BITS if m.vectorised else m.bits - 4)
-    return chart.points(m.widen(m.number(y), log2_error), m)
+
+    def sign_at(place: Place) -> int:
+        if not 0 < place < _FULL_WIDTH:
+            return 1 if place > 0 else -1
+        return int(m.sign_or_overflow(f(chart.points(m.sharp(m.number(place)), m)))) * (1 if rising else -1)
+
+    # The secant's own estimate can mislead where f is far from straight, so the signs around the root decide.
+    exponent = math.ceil(min(max(log2_error, 2 - m.bits), 0)) + 1
+    while sign_at(y - (reach := type(y)(2) ** exponent)) >= 0 or sign_at(y + reach) <= 0:
+        exponent += 2 if exponent < log2_error + 8 else max(-exponent // 4, 2)
+    return chart.points(m.widen(m.number(y), exponent), m)

@@ -9,14 +9,13 @@ from functools import cached_property
 
 import numpy as np
 
-from steinreg.arithmetic.doubled import carried
 from steinreg.arithmetic.numeric import Numeric, Plain
 from steinreg.bayes.decay import Decay
 from steinreg.bayes.factor import Factor
-from steinreg.bayes.sketch import Drawn, Sketch
-from steinreg.bayes.table import Table
+from steinreg.bayes.sketch import Drawn, Sketch, first_charts
+from steinreg.bayes.table import Table, through, within_pairs
 from steinreg.core.errors import Unresolved
-from steinreg.core.expression import Exact, log_magnitude
+from steinreg.core.expression import Exact
 from steinreg.core.family import Family, Number
 from steinreg.core.registry import Registry
 from steinreg.core.support import Support
@@ -27,7 +26,7 @@ from steinreg.laws.law import Law, once_per_arithmetic
 from steinreg.laws.mixture_law import MixtureLaw
 from steinreg.laws.point_law import PointLaw
 from steinreg.numerics.accuracy import FLOATS, escalate
-from steinreg.numerics.chart import Cell, Chart, Landmark
+from steinreg.numerics.chart import Chart, Landmark
 from steinreg.numerics.cumulative import Cumulative
 from steinreg.numerics.points import Points, once_per_points
 
@@ -66,11 +65,7 @@ class PosteriorLaw(Law):
 
     @cached_property
     def _first_charts(self) -> list[Chart]:
-        spans = (span for span in spans_of([self.support]) if not span.is_atom)
-        marks = {
-            span: Landmark(min(max(0, span.low), span.high), log_magnitude(span.step or 1)) for span in spans
-        }
-        return [chart for span, mark in marks.items() for chart in Cell(span, [mark]).charts]
+        return first_charts(self.support)
 
     @cached_property
     def _decay(self) -> Decay:
@@ -126,7 +121,7 @@ class PosteriorLaw(Law):
                 tables[index] = vars(factor)["_table"]
         return tables
 
-    def _unscaled(self, points: Points) -> Number:
+    def unscaled_log_density(self, points: Points) -> Number:
         return on_support(self.support, points, lambda inside: self._combined(inside, False))
 
     @once_per_points
@@ -140,7 +135,7 @@ class PosteriorLaw(Law):
             if (table := self._tables.get(index)) is None:
                 total = total + (factor.slope if slope else factor.log)(points)
                 continue
-            *both, found = table.at(points, self._matters(points))
+            *both, found = table.at(points, self._matters(points, factor))
             part, constant = both[slope], constant + table.base
             if factor.cost > _CHEAP_IN_FLOATS or (slope and not factor.differentiable):
                 rough |= ~found
@@ -155,16 +150,17 @@ class PosteriorLaw(Law):
         return total if slope else self._sunk(points, total + m.number(constant), rough)
 
     def _sunk(self, points: Points, logs: Number, rough: Plain) -> Number:
-        """Far below the range of floats, a log that is rough or lost is just hugely negative.
+        """Far from the mass, a log that is lost, or rough and below the range of floats, is hugely negative.
 
         Left unknown, it would have the integrals look again in multiprecision, and so normalise the law there.
         """
         m = points.m
-        if not (m.vectorised and self._tables) or not np.any(poor := rough | ~(m.good_bits(logs) > 2)):
+        if not (m.vectorised and self._tables):
             return logs
-        return m.where(
-            poor & (self._drawn(points).depth > _UNDERFLOW_DEPTH), m.widen(m.number(-1e300), 994), logs
-        )
+        negligible = 18 + 0.45 * m.bits
+        least_depth = np.where(m.good_bits(logs) > 2, np.where(rough, _UNDERFLOW_DEPTH, math.inf), negligible)
+        sunk = self._drawn(points).depth > least_depth
+        return m.where(sunk, m.widen(m.number(-1e250), 828), logs) if sunk.any() else logs
 
     @once_per_points
     def _as_array(self, points: Points) -> Points:
@@ -174,22 +170,26 @@ class PosteriorLaw(Law):
     def _drawn(self, points: Points) -> Drawn:
         return self._sketch.at(points)
 
-    def _matters(self, points: Points) -> Plain:
+    def _matters(self, points: Points, factor: Factor) -> Plain:
         """The depth that matters grows faster than the precision, so that any point is reached in the end."""
         m, drawn = points.m, self._drawn(points)
+        # Pairs of floats mend a formula's rounding, but not an integral that is beyond the range of floats.
+        hopeless = within_pairs(m) and not factor.differentiable
         shallow = drawn.depth < _WEIGHTY_DEPTH * max(m.bits / 100, 1) ** 3
-        return points.hull.is_atom | shallow & ~(m.vectorised & np.isnan(drawn.log))
+        return points.hull.is_atom | shallow & ~(hopeless & np.isnan(drawn.log))
 
     @once_per_points
     def log_density(self, points: Points) -> Number:
-        return self._unscaled(points) - self._log_mass(points.m)
+        return self.unscaled_log_density(points) - self._log_mass(points.m)
 
     def log_slope(self, points: Points) -> Number:
         return self._combined(points, True)
 
     @once_per_arithmetic
     def _masses(self, m: Numeric) -> Cumulative:
-        return Cumulative(lambda points: points.m.exp(self._unscaled(points)), self.cells, m, dominated=True)
+        return Cumulative(
+            lambda points: points.m.exp(self.unscaled_log_density(points)), self.cells, m, dominated=True
+        )
 
     @once_per_arithmetic
     def _log_mass(self, m: Numeric) -> Number:
@@ -208,8 +208,7 @@ def _far_values(table: Table, points: Points, slope: bool) -> Number:
     m, factor = points.m, table.factor
     direct = factor.slope if slope else factor.log
     try:
-        in_floats = direct(Points(FLOATS, points.anchor, carried(points.offset, m, FLOATS), points.hull))
-        values = carried(in_floats, FLOATS, m)
+        values = through(FLOATS, direct, points)
     except Unresolved:
         values = points.full(math.nan)
     if (

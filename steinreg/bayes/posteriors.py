@@ -17,9 +17,10 @@ from steinreg.bayes.model import Model
 from steinreg.bayes.posterior_law import posterior_law
 from steinreg.bayes.priors import LawPrior, read_prior
 from steinreg.bayes.reading import read_rows
-from steinreg.bayes.written import WrittenLikelihood
+from steinreg.bayes.written import WrittenLikelihood, is_function
+from steinreg.core.arguments import checked
 from steinreg.core.errors import InputError, shorten
-from steinreg.core.expression import Exact, free_names, is_infinite, needs_value, spell
+from steinreg.core.expression import Exact, is_infinite, spell
 from steinreg.core.family import Family, Number
 from steinreg.core.parameters import EXTENDED_REAL
 from steinreg.core.registry import Registry, default_registry
@@ -143,7 +144,7 @@ def read_likelihood(
     low: object = -math.inf,
     high: object = math.inf,
 ) -> Factor:
-    if callable(model) and not isinstance(model, type):
+    if is_function(model):
         rows = None if data is None else read_rows(data, (), column=column, weights=weights, columns=columns)
         return WrittenLikelihood(model, rows, _range(low, high))
     if (low, high) != (-math.inf, math.inf):
@@ -158,9 +159,7 @@ def read_likelihood(
 
 
 def _range(low: object, high: object) -> Span:
-    ends = [EXTENDED_REAL.convert(end) for end in (low, high)]
-    if free := sorted(free_names(ends[0]) | free_names(ends[1])):
-        raise needs_value(free)
+    ends = checked(low, EXTENDED_REAL, "low"), checked(high, EXTENDED_REAL, "high")
     if not ends[0] < ends[1]:
         raise InputError(f"low must be below high, but they are {shorten(low)} and {shorten(high)}.")
     return Span(*ends)

@@ -9,19 +9,23 @@ from functools import cached_property
 
 import attrs
 
+from steinreg.adapters import density
 from steinreg.bayes.factor import Factor, Shape
 from steinreg.bayes.jeffreys import jeffreys_prior
 from steinreg.bayes.likelihood import Likelihood
-from steinreg.bayes.written import WrittenPrior
+from steinreg.bayes.sketch import first_charts
+from steinreg.bayes.written import is_function
 from steinreg.core.conjugacy import Exponents
-from steinreg.core.errors import InputError, shorten, unknown
+from steinreg.core.errors import InputError, Unresolved, shorten, unknown
 from steinreg.core.exact import to_exact
 from steinreg.core.expression import Exact, free_names, needs_value
 from steinreg.core.family import Number
 from steinreg.core.registry import Registry
 from steinreg.core.support import Span, Support
 from steinreg.laws.distribution import Distribution, distribution
-from steinreg.laws.formula_law import FormulaLaw
+from steinreg.laws.landmarks import humps_on
+from steinreg.laws.positivity import allowing_improper
+from steinreg.numerics.accuracy import FLOATS, working
 from steinreg.numerics.points import Points
 
 RULES = ("flat", "jeffreys", "haldane")
@@ -51,15 +55,8 @@ class LawPrior(Factor):
     def smooth(self) -> bool:  # type: ignore[override]
         return self.distribution.law.smooth
 
-    @property
-    def _unscaled(self) -> bool:
-        return isinstance(self.distribution.law, FormulaLaw) and not self.distribution.family.normalised
-
     def log(self, points: Points) -> Number:
-        law = self.distribution.law
-        return (
-            law.evaluate(type(law.family).log_density, points) if self._unscaled else law.log_density(points)
-        )
+        return self.distribution.law.unscaled_log_density(points)
 
     def slope(self, points: Points) -> Number:
         return self.distribution.law.log_slope(points)
@@ -68,7 +65,17 @@ class LawPrior(Factor):
         return self.distribution.law.own_digits()
 
     def hints(self) -> Sequence[Exact]:
-        return [mark.centre for mark in self.distribution.law.landmarks]
+        law = self.distribution.law
+        if law.family.normalised:
+            return [mark.centre for mark in law.landmarks]
+        # An improper prior may rise for ever, so its humps are sought in floats only.
+        found: list[Exact] = []
+        for chart in first_charts(law.support):
+            with suppress(Unresolved), working():
+                found += [
+                    mark.centre for _, mark in humps_on(self.log, chart, chart.grid(1 / 64, 40), FLOATS)
+                ]
+        return found
 
 
 def read_prior(prior: object, likelihood: Factor, registry: Registry) -> tuple[str, Factor]:
@@ -76,11 +83,9 @@ def read_prior(prior: object, likelihood: Factor, registry: Registry) -> tuple[s
     whole = likelihood.support.lattice or Span(likelihood.support.low, likelihood.support.high)
     if isinstance(prior, str) and (rule := prior.strip().lower()) in RULES:
         return rule, _by_rule(rule, likelihood, whole)
-    if callable(prior) and not isinstance(prior, type):
-        found: Factor = WrittenPrior(prior, Span(whole.low - whole.step, whole.high + whole.step))
-    else:
-        found = LawPrior(_as_distribution(prior, likelihood.parameter, whole, registry))
-    return str(found), found
+    with allowing_improper():
+        found = _as_distribution(prior, likelihood.parameter, whole, registry)
+    return str(found), LawPrior(found)
 
 
 def _by_rule(rule: str, likelihood: Factor, whole: Span) -> Factor:
@@ -98,10 +103,8 @@ def _by_rule(rule: str, likelihood: Factor, whole: Span) -> Factor:
 
 
 def _as_distribution(prior: object, parameter: str, whole: Span, registry: Registry) -> Distribution:
-    if isinstance(prior, str) and (formula := _formula_in(parameter, prior)) is not None:
-        return distribution(
-            "density", formula, low=whole.low, high=whole.high, step=whole.step, registry=registry
-        )
+    if is_function(prior) or _is_formula_in(parameter, prior):
+        return density(prior, whole.low, whole.high, step=whole.step, registry=registry)
     try:
         found = distribution(prior, registry=registry)
     except InputError as error:
@@ -114,8 +117,7 @@ def _as_distribution(prior: object, parameter: str, whole: Span, registry: Regis
     return found
 
 
-def _formula_in(parameter: str, text: str) -> Exact | None:
+def _is_formula_in(parameter: str, prior: object) -> bool:
     with suppress(InputError):
-        if free_names(formula := to_exact(text)) == {parameter}:
-            return formula
-    return None
+        return isinstance(prior, str) and free_names(to_exact(prior)) == {parameter}
+    return False

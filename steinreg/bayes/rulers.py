@@ -60,10 +60,7 @@ class LawRuler(Ruler):
         m, a, b = low.m, nearest_exact(low), nearest_exact(high)
         if a == b:
             return super().enclose(low, high)
-        # Differences cost a third of the digits.
-        fine = (
-            m if m.bits == FLOATS.bits else doubled_arithmetic(_DOUBLED_GOAL) if m.vectorised else _finer(m)
-        )
+        fine = _finer(m)
 
         def lead(point: Points) -> Number:
             return self.distance(a, nearest_exact(point), fine) - self.distance(nearest_exact(point), b, fine)
@@ -109,4 +106,7 @@ class LawRuler(Ruler):
 
 
 def _finer(m: Numeric) -> Numeric:
+    """Differences cost a third of the digits."""
+    if m.vectorised:
+        return FLOATS if m.bits == FLOATS.bits else doubled_arithmetic(_DOUBLED_GOAL)
     return precise(m.bits + m.goal // 2 + 16, m.goal * 3 // 2 + 12)

@@ -15,8 +15,10 @@ from steinreg.arithmetic.numeric import Floats, Numeric, Plain
 from steinreg.core.errors import Unresolved
 from steinreg.core.expression import Exact
 from steinreg.core.family import Number
-from steinreg.laws.landmarks import humps_on
-from steinreg.numerics.chart import FLOAT_REACH, Chart, Landmark
+from steinreg.core.support import Support
+from steinreg.laws.cells import spans_of
+from steinreg.laws.landmarks import humps_on, starting_mark
+from steinreg.numerics.chart import FLOAT_REACH, Cell, Chart, Landmark
 from steinreg.numerics.points import Integrand, Points
 
 _FIRST_STEP = 0.5
@@ -24,6 +26,12 @@ _MOST_ROUNDS = 80
 _MOST_HUMPS = 200
 _NEGLIGIBLE_DEPTH = 3000
 _LOG_2 = math.log(2)
+
+
+def first_charts(support: Support) -> list[Chart]:
+    """Charts for a search that does not yet know where the mass is."""
+    cells = [Cell(span, [starting_mark(span)]) for span in spans_of([support]) if not span.is_atom]
+    return [chart for cell in cells for chart in cell.charts]
 
 
 class Drawn(NamedTuple):
@@ -99,7 +107,10 @@ class _Strip:
         chart, y, known = self.chart, self._coordinate(points), self.depth < math.inf
         gap = np.clip(np.searchsorted(self.y, y) - 1, 0, len(self.y) - 2)
         inside = known[gap] & known[gap + 1] & (self.y[0] <= y) & (y <= self.y[-1] + 1e-9)
-        levels = np.concatenate([[math.inf], self.levels[known], [math.inf]])
+        # Towards infinity a variance gives the tail more weight, which the depth must make up for.
+        outwards = self.y - self.y[np.argmin(self.depth)]
+        weight = 2 * (abs(outwards) if chart.whole_line else np.maximum(outwards, 0) * (chart.top > 0))
+        levels = np.pad(np.log1p(np.maximum(self.depth - weight, 0))[known], 1, constant_values=math.inf)
         after = np.searchsorted(self.y[known], y) + 1
         depth = np.expm1(
             np.where(inside, np.interp(y, self.y, self.levels), np.minimum(levels[after - 1], levels[after]))

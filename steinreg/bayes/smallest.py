@@ -13,7 +13,7 @@ from functools import cache
 import numpy as np
 
 from steinreg.arithmetic.numeric import Numeric, Plain
-from steinreg.bayes.places import nearest_exact, solve
+from steinreg.bayes.places import solve
 from steinreg.bayes.rulers import Enclosure, LawRuler, Ruler
 from steinreg.bayes.stations import Stations
 from steinreg.core.errors import ComputationError, InputError, Unresolved
@@ -100,26 +100,25 @@ class Search:
 
     def _among_atoms(self, starts: Plain, sizes: Plain) -> Iterator[Candidate]:
         """Of equally small balls, the fullest. Any that the floats leave in doubt are tried too."""
-        ends = self._ends(starts, 1)
+        ends = self._ends(self.stations.below[starts], 1)
         spare = self.stations.through[ends] - self.stations.below[starts] - float(self.level)
         for k in np.lexsort([-np.round(spare, 12), np.round(np.log(sizes + 1e-300), 9)])[:_MOST_CANDIDATES]:
             yield self._anchored(int(starts[k]), 1)
             if spare[k] > _SLACK and not isinstance(self.ruler, LawRuler):
                 return
 
-    def _ends(self, starts: Plain, direction: int) -> Plain:
-        """The first station at which the interval from each start may hold the mass."""
-        below, through, level = self.stations.below, self.stations.through, float(self.level) - _SLACK
+    def _ends(self, passed: Plain, direction: int) -> Plain:
+        """The first station at which an interval may hold the mass, if the CDF is `passed` where it starts."""
+        wanted = passed + direction * (float(self.level) - _SLACK)
         if direction > 0:
-            return np.searchsorted(through, below[starts] + level)
-        return np.searchsorted(below, through[starts] - level, "right") - 1
+            return np.searchsorted(self.stations.through, wanted)
+        return np.searchsorted(self.stations.below, wanted, "right") - 1
 
     def _sizes(self, starts: Plain, direction: int) -> Plain:
         """Roughly how large the ball is that starts at each of these stations; infinite if there is none."""
-        stations, ends = self.stations, self._ends(starts, direction)
-        wanted = (stations.below if direction > 0 else stations.through)[starts] + direction * float(
-            self.level
-        )
+        stations = self.stations
+        passed = (stations.below if direction > 0 else stations.through)[starts]
+        ends, wanted = self._ends(passed, direction), passed + direction * float(self.level)
         levels = np.column_stack([stations.below, stations.through]).ravel()
         far = np.interp(wanted - direction * _SLACK, levels, np.repeat(self._x, 2))
         sizes = np.where((ends >= 0) & (ends < len(stations)), abs(far - self._x[starts]), math.inf)
@@ -153,24 +152,19 @@ class Search:
     def _other_end(self, start: Points, direction: int) -> Points:
         """Where the interval from `start` first holds the mass."""
         m, stations = start.m, self.stations
-        near = min(stations.index(nearest_exact(start)), len(stations) - 1)
-        near -= direction > 0 and stations.places[near] > nearest_exact(start)
-        first, previous = int(self._ends(np.array([max(near, 0)]), direction)[0]), None
-        if not start.hull.is_atom:
-            reached = float(m.floats(self.law.tail(start, False))) + direction * (float(self.level) - _SLACK)
-            first = int(np.searchsorted(stations.through, reached))
-        for index in range(max(first - direction, 0), len(stations) if direction > 0 else -1, direction):
-            if index >= len(stations):
-                continue
+        passed = float(m.floats(self.law.tail(start.just_before() if direction > 0 else start, False)))
+        first = int(self._ends(np.array(passed if math.isfinite(passed) else 0.0), direction)) - 2 * direction
+        previous, doubts = None, 0
+        for index in range(len(stations))[min(max(first, 0), len(stations) - 1) :: direction]:
             end = Points.at(stations.places[index], m)
             surplus = self._surplus(start, end, direction)
-            if not m.log2_error(surplus) < -24:
-                raise Unresolved("the mass of an interval is lost in rounding")
             sign = self._decided(surplus, m) if stations.hard[index] else m.sign(surplus)
             if sign < 0:
                 previous = stations.places[index], surplus
             elif sign > 0 or stations.hard[index]:
                 return self._between(start, previous, end, surplus, direction)
+            elif (doubts := doubts + 1) > 1:
+                raise Unresolved("the mass of an interval is lost in rounding")
         raise _OutOfMass
 
     def _between(
@@ -184,8 +178,10 @@ class Search:
         m, place = start.m, end.hull.low
         if self.law.support.runs:
             surplus = surplus - (self.law.tail(end, False) - self.law.tail(end.just_before(), False))
-        if previous is None or not self.law.support.intervals or self._decided(surplus, m) <= 0:
+        if not self.law.support.intervals or self._decided(surplus, m) <= 0:
             return end
+        if previous is None:
+            raise Unresolved("the mass of an interval is lost in rounding")
         (low, at_low), (high, at_high) = (previous, (place, surplus))[::direction]
         return solve(lambda point: self._surplus(start, point, direction), low, high, (at_low, at_high), m)
 

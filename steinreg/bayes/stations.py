@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -38,9 +37,6 @@ class Stations:
 
     def __len__(self) -> int:
         return len(self.places)
-
-    def index(self, place: Exact) -> int:
-        return bisect_left(self.places, place)
 
     def _survey(self, m: Numeric) -> Iterator[tuple[Exact, bool, float, float]]:
         runs = [run for cell in self.law.cells if cell.span.step and (run := self._weighty(cell.span))]

@@ -23,7 +23,7 @@ from steinreg.core.family import Number
 from steinreg.laws.cells import spans_of
 from steinreg.numerics.accuracy import FLOATS, escalate, precise
 from steinreg.numerics.chart import Cell, Chart, Landmark
-from steinreg.numerics.points import Points
+from steinreg.numerics.points import Integrand, Points
 from steinreg.numerics.rules import clenshaw_curtis_of_order
 
 _FLOAT_ORDER = 16
@@ -31,7 +31,8 @@ _FLOAT_BITS = 46
 _LAST_COEFFICIENTS = 3
 _MOST_FITS = 600
 _NARROWEST = 2.0**-44
-_NARROWEST_GIVEN_UP = 1 / 16
+_NARROW = 1 / 64
+_NOISE_SPREAD = 24
 _FEW_HUMPS = 10
 _WIDENING = math.log(32)
 """Charts are laid for humps this much wider than the true ones, so that they are nearly straight across them."""
@@ -44,6 +45,17 @@ class _Panel:
     coefficients: Number
     """Of the values in the first row, and of their derivative in y in the second."""
     log2_error: float
+
+
+def through(other: Numeric, f: Integrand, points: Points) -> Number:
+    """f at the points, worked out in another arithmetic."""
+    there = Points(other, points.anchor, carried(points.offset, points.m, other), points.hull)
+    return carried(there.full(f(there)), other, points.m)
+
+
+def within_pairs(m: Numeric) -> bool:
+    """Whether a table fitted in pairs of floats is worth trying for a computation in this arithmetic."""
+    return m.vectorised or (m.goal <= 64 and m.bits <= 192)
 
 
 class Table:
@@ -67,11 +79,7 @@ class Table:
         """A long sum loses too many digits in floats to be worth a table there; a value from a law does not."""
         if m.bits == FLOATS.bits and not self.factor.differentiable:
             return FLOATS
-        return (
-            DOUBLED
-            if m.vectorised or (m.goal <= 64 and m.bits <= 192)
-            else precise(-(-m.bits // 64) * 64 + 32)
-        )
+        return DOUBLED if within_pairs(m) else precise(-(-m.bits // 64) * 64 + 32)
 
     def _look_up(self, points: Points, wanted: Plain) -> tuple[Number, Number, Plain]:
         m, hull = points.m, points.hull
@@ -142,21 +150,31 @@ class _Pieces:
         if (key := (rule, low, high)) not in self.chart.nodes:
             y = rule.nodes * m.number((high - low) / 2) + m.number((high + low) / 2)
             points = self.chart.points(y, m)
-            self.chart.nodes[key] = points, points.full(self.table.factor.log(points))
+            self.chart.nodes[key] = points, self._values(points, low, high)
         values = self.chart.nodes[key][1]
         return values, rule.coefficients(m.reshape(values - m.sharp(values[order // 2]), (1, -1)))[0]
 
+    def _values(self, points: Points, low: float, high: float) -> Number:
+        """Pairs of floats lack some special functions. Where plain floats do better, multiprecision stands in."""
+        m, values = points.m, points.full(math.nan)
+        with suppress(Unresolved):
+            values = points.full(self.table.factor.log(points))
+        if m is not DOUBLED or _known(values, m).any():
+            return values
+        if not _known(self._series(low, high, _FLOAT_ORDER, FLOATS)[0], FLOATS).all():
+            return values
+        return through(precise(m.bits + 26, m.depth_bits), self.table.factor.log, points)
+
     def _order(self, low: float, high: float) -> int | None:
         """The order at which the series should reach the finer arithmetic's noise; None if the panel is too wide."""
+        values, series = self._series(low, high, _FLOAT_ORDER, FLOATS)
+        above_noise = FLOATS.log2(series) - FLOATS.log2_error(values).max() + 1
         needed, gained = _FLOAT_ORDER, _FLOAT_BITS
-        with suppress(Unresolved):
-            values, series = self._series(low, high, _FLOAT_ORDER, FLOATS)
-            above_noise = FLOATS.log2(series) - FLOATS.log2_error(values).max() + 1
-            if np.any(above_noise > 0):
-                needed, gained = (
-                    int(np.flatnonzero(above_noise > 0)[-1]) + 2,
-                    max(above_noise.max(), _FLOAT_BITS // 3),
-                )
+        if np.any(above_noise > 0):
+            needed, gained = (
+                int(np.flatnonzero(above_noise > 0)[-1]) + 2,
+                max(above_noise.max(), _FLOAT_BITS // 3),
+            )
         if needed > _FLOAT_ORDER + 1:
             return None
         extra = self.fine.bits - FLOATS.bits
@@ -168,9 +186,13 @@ class _Pieces:
             return False
         m = self.fine
         values, series = self._series(low, high, order, m)
-        if not (known := m.log2_error(values) < math.inf).all():
-            return not known.any() or high - low < _NARROWEST_GIVEN_UP
-        noise, rest = float(m.log2_error(values).max()), float(m.log2(series[-_LAST_COEFFICIENTS:]).max())
+        errors, narrow = m.log2_error(values), high - low < _NARROW * max(abs(high), 4)
+        if not (known := _known(values, m)).all():
+            return narrow or not known.any()
+        noise, rest = float(errors.max()), float(m.log2(series[-_LAST_COEFFICIENTS:]).max())
+        # The noisiest value spoils the whole panel.
+        if not narrow and noise > max(float(errors[[0, -1]].min()) + _NOISE_SPREAD, -m.depth_bits):
+            return False
         if rest > max(noise + 1, -m.depth_bits - 4):
             return False
         middle = m.sharp(values[order // 2])
@@ -215,6 +237,10 @@ class _Pieces:
         bend = m.log2(series[:, 1, 1:]).max(1)[rows] + 3 - m.log2(halves)[rows]
         value = m.widen(value, np.logaddexp2(error, m.log2_bound(rate) + m.log2_error(y)))
         return value, m.widen(rate, np.logaddexp2(error + markov, bend + m.log2_error(y)))
+
+
+def _known(values: Number, m: Numeric) -> Plain:
+    return m.log2_error(values) < math.inf
 
 
 def _first_panel(place: float, top: float) -> tuple[float, float]:

@@ -1,11 +1,10 @@
-"""Log-likelihoods and priors that users write as Python functions."""
+"""A log-likelihood that the user has written as a Python function."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeGuard
 
 import attrs
 import numpy as np
@@ -13,7 +12,7 @@ import numpy as np
 from steinreg.arithmetic.base import Arithmetic
 from steinreg.bayes.domain import MOST_KINKS, where
 from steinreg.bayes.factor import COST_OF_A_LAW, Factor
-from steinreg.bayes.likelihood import data_hints, sum_over_rows
+from steinreg.bayes.likelihood import argument, data_hints, sum_over_rows
 from steinreg.bayes.rows import OBSERVED, Rows
 from steinreg.calculus.callables import Adapted, adapt
 from steinreg.calculus.evaluation import Site
@@ -32,52 +31,9 @@ _MOST_SEPARATE_ROWS = 20_000
 _BRANCHING = {"choose", "floor", "opaque"}
 
 
-def name_of(function: object) -> str:
-    name = getattr(function, "__name__", "")
-    return name if name.isidentifier() else "<function>"
-
-
-def _finite_support(log: Callable[[Points], Number], outline: Outline, within: Span, subject: str) -> Support:
-    """The stretches between a function's breaks on which its log is finite."""
-    cuts = ordered(x for x in outline.breaks if within.low < x < within.high)
-
-    def is_finite(x: Exact) -> bool:
-        return within.low < x < within.high and escalate(
-            lambda m: bool(m.log2(m.number(log(Points.at(x, m)))) < math.inf), lambda: outline.own_digits
-        )
-
-    if not (spans := where(is_finite, [within.low, *cuts, within.high])):
-        raise InputError(f"{subject} anywhere tried. Give the parameter's range with low= and high=.")
-    return Support(tuple(spans), tuple(x for x in cuts if any(span.low < x < span.high for span in spans)))
-
-
-@attrs.frozen(slots=False)
-class WrittenPrior(Factor):
-    """An unnormalised density."""
-
-    function: Callable[..., Any]
-    within: Span
-
-    def __str__(self) -> str:
-        return name_of(self.function)
-
-    @cached_property
-    def _adapted(self) -> Adapted:
-        return adapt(self.function)
-
-    @cached_property
-    def support(self) -> Support:  # type: ignore[override]
-        return _finite_support(self.log, self._adapted.outline, self.within, "The prior is not positive")
-
-    @once_per_points
-    def log(self, points: Points) -> Number:
-        return points.m.log(points.full(self._adapted(points.x, points.m)))
-
-    def slope(self, points: Points) -> Number:
-        return points.full(points.m.derivative(lambda x, m: m.log(self._adapted(x, m)), points.x))
-
-    def own_digits(self) -> int:
-        return self._adapted.outline.own_digits
+def is_function(given: object) -> TypeGuard[Callable[..., Any]]:
+    """SciPy's distributions and families' classes can be called too."""
+    return callable(given) and not isinstance(given, type) and not hasattr(given, "cdf")
 
 
 class _SiteOfRows(Site):
@@ -100,7 +56,12 @@ class WrittenLikelihood(Factor):
     within: Span
 
     def __str__(self) -> str:
-        return name_of(self.function)
+        name = getattr(self.function, "__name__", "")
+        return name if name.isidentifier() else "<function>"
+
+    @cached_property
+    def _distinct(self) -> Rows | None:
+        return None if self.rows is None else self.rows.merged(self.rows.columns)
 
     @cached_property
     def _recordable(self) -> Any:
@@ -114,9 +75,9 @@ class WrittenLikelihood(Factor):
     @cached_property
     def _shared(self) -> tuple[Term, Adapted] | None:
         """One record for all the rows, and the term in it that is the observation, if the code has no branch."""
-        if self.rows is None or len(self.rows) <= _FEW_ROWS:
+        if self._distinct is None or len(self._distinct) <= _FEW_ROWS:
             return None
-        first = self.rows.row(0)[OBSERVED]
+        first = self._distinct.row(0)[OBSERVED]
         datum = Term("constant", detail=first)
         recorded = self._for_row(first, datum)
         pending, seen = [recorded.term], set()
@@ -130,7 +91,7 @@ class WrittenLikelihood(Factor):
     @cached_property
     def _separate(self) -> list[tuple[Exact, Adapted]]:
         """Weights and records: of every row, or of the extreme ones if a shared record does the sums."""
-        if (rows := self.rows) is None:
+        if (rows := self._distinct) is None:
             return [(1, adapt(self.function))]
         if self._shared is None and len(rows) > _MOST_SEPARATE_ROWS:
             raise InputError(
@@ -151,12 +112,21 @@ class WrittenLikelihood(Factor):
 
     @cached_property
     def support(self) -> Support:  # type: ignore[override]
-        return _finite_support(self.log, self._outline, self.within, "The log-likelihood is not finite")
+        """The stretches between the function's breaks on which it is finite."""
+        low, high = self.within.low, self.within.high
+        cuts = ordered(x for x in self._outline.breaks if low < x < high)
+        if not (spans := where(lambda x: low < x < high and self.allows(x), [low, *cuts, high])):
+            raise InputError(
+                "The log-likelihood has no finite value. Give the parameter's range with low= and high=."
+            )
+        return Support(
+            tuple(spans), tuple(x for x in cuts if any(span.low < x < span.high for span in spans))
+        )
 
     @property
     def cost(self) -> int:  # type: ignore[override]
-        if self._shared and self.rows:
-            return len(self.rows)
+        if self._shared and self._distinct:
+            return len(self._distinct)
         return COST_OF_A_LAW if self._outline.noisy else 16 * len(self._separate)
 
     @property
@@ -173,21 +143,21 @@ class WrittenLikelihood(Factor):
 
     @once_per_points
     def log(self, points: Points) -> Number:
-        if self._shared and self.rows:
-            return sum_over_rows(self._term, self.rows, points)
-        return points.full(self._sum(points.x, points.m))
+        if self._shared and self._distinct:
+            return sum_over_rows(self._term, self._distinct, points)
+        return points.full(self._sum(argument(points), points.m))
 
     @once_per_points
     def slope(self, points: Points) -> Number:
-        if self._shared and self.rows:
-            return sum_over_rows(self._term, self.rows, points, slope=True)
-        return points.full(points.m.derivative(self._sum, points.x))
+        if self._shared and self._distinct:
+            return sum_over_rows(self._term, self._distinct, points, slope=True)
+        return points.full(points.m.derivative(self._sum, argument(points)))
 
     def own_digits(self) -> int:
         return self._outline.own_digits
 
     def hints(self) -> Sequence[Exact]:
-        return () if self.rows is None else data_hints(self.rows, self.cost)
+        return () if self._distinct is None else data_hints(self._distinct, self.cost)
 
     def allows(self, value: Exact) -> bool:
         return escalate(lambda m: bool(np.isfinite(m.floats(self.log(Points.at(value, m))))), self.own_digits)
