@@ -5,6 +5,9 @@ from steinreg import Addend, Number
 from steinreg_continuous.families.cauchy import Cauchy
 from steinreg_continuous.families.exponential import Exponential
 from steinreg_continuous.families.gamma import Gamma, GammaShaped
+from steinreg_continuous.families.inverse_gaussian import InverseGaussian
+from steinreg_continuous.families.levy import Levy
+from steinreg_continuous.families.noncentral_chi_squared import NoncentralChiSquared
 from steinreg_continuous.families.normal import Normal
 
 
@@ -19,6 +22,12 @@ def steinreg_addend(family: sr.Family) -> Addend | None:
             return _gamma_addend(1, scale)
         case GammaShaped(shape=shape, scale=scale):
             return _gamma_addend(shape, scale)
+        case Levy(loc=loc, scale=scale):
+            return Addend(_levy, (loc, sr.exact_sqrt(scale)))
+        case InverseGaussian(mu=mu, shape=shape):
+            return Addend(_inverse_gaussian, (mu,), fixed=(shape / mu**2,))
+        case NoncentralChiSquared(df=df, noncentrality=noncentrality):
+            return Addend(NoncentralChiSquared, (df, noncentrality))
     return None
 
 
@@ -37,3 +46,11 @@ def _gamma_addend(shape: Number, scale: Number) -> Addend:
 
 def _gamma(scale: Number, shape: Number) -> Gamma:
     return Gamma(shape, scale=scale)
+
+
+def _levy(loc: Number, root_of_scale: Number) -> Levy:
+    return Levy(loc, root_of_scale**2)
+
+
+def _inverse_gaussian(steepness: Number, mu: Number) -> InverseGaussian:
+    return InverseGaussian(mu, steepness * mu**2)

@@ -6,6 +6,7 @@ from steinreg_discrete.families.binomial import Binomial, BinomialShaped
 from steinreg_discrete.families.geometric import Geometric
 from steinreg_discrete.families.negative_binomial import NegativeBinomial
 from steinreg_discrete.families.poisson import Poisson
+from steinreg_discrete.families.skellam import Skellam
 
 
 @sr.hookimpl
@@ -13,6 +14,8 @@ def steinreg_addend(family: sr.Family) -> Addend | None:
     match family:
         case Poisson(mu=mu):
             return Addend(Poisson, (mu,))
+        case Skellam(mu1=gains, mu2=losses):
+            return Addend(Skellam, (gains, losses))
         case BinomialShaped(n=n, p=p):
             return Addend(_successes, (n,), fixed=(p,))
         case NegativeBinomial(n=n, p=p):

@@ -127,15 +127,20 @@ def _sampled_bounds(p: JointLaw, ratio: SmoothPrior, count: int, random: np.rand
     slopes = ratio.gradient(mean + offsets)
     (size,), errors = particles.mean(lengths(slopes)[..., None])
     inverse_k = in_floats(lambda m: largest_variance(p, m), p)
-    upper = Estimate.of(size * inverse_k, lengths(errors.ravel()) * inverse_k)
+    upper = _estimate(size * inverse_k, lengths(errors.ravel()) * inverse_k, count)
     # By Stein's identity the mean moves by Σ·E_q∇log π₀, which is far less noisy than the mean if the prior is weak.
     moves = (particles.mean(values) for values in (offsets, slopes @ root.T @ root))
-    lower = _norm(*min(moves, key=lambda move: float(lengths(move[1].ravel()))))
+    lower = _estimate(*_norm(*min(moves, key=lambda move: float(lengths(move[1].ravel())))), count)
     return [Bound("mean-difference", "lower", None, lower), Bound("log-concave", "upper", "p", upper)]
 
 
-def _norm(vector: Floats, errors: Floats) -> Estimate:
+def _estimate(value: float, error: float | Floats, count: int) -> Estimate:
+    """Even where every draw gives the same, the next one might not."""
+    return Estimate.of(value, max(float(error), value / count))
+
+
+def _norm(vector: Floats, errors: Floats) -> tuple[float, float]:
     """Noise lengthens a vector, so its share is taken out."""
     size, noise = float(lengths(vector)), float(lengths(errors.ravel()))
     error = lengths(errors @ (vector / size)) if size > 3 * noise else noise
-    return Estimate.of(math.sqrt(max(size - noise, 0)) * math.sqrt(size + noise), float(error))
+    return math.sqrt(max(size - noise, 0)) * math.sqrt(size + noise), float(error)

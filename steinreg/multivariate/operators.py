@@ -101,6 +101,8 @@ class VectorCalculus:
             if points.ndim > 1:
                 return np.array([at(point, digits) for point in points], float)
             exact = list(points)
+            if np.shape(field(points.astype(float))) != points.shape:
+                raise InputError(f"The function must give {len(exact)} numbers, one for each coordinate.")
 
             def subtlety() -> int:
                 return int(max(self._law.family.own_digits(), *map(own_digits, exact)))
@@ -134,10 +136,7 @@ def _along(field: Field, x: list[Exact], component: int, axis: int) -> Callable[
         # Adding 0·t makes the other coordinates numbers of t's own kind, on which the field can work exactly.
         point = np.empty(len(x), object)
         point[:] = [t if i == axis else 0 * t + value for i, value in enumerate(x)]
-        values = field(point.astype(float) if isinstance(t, float) else point)
-        if not hasattr(values, "__len__") or len(values) != len(x):
-            raise InputError(f"The function must give {len(x)} numbers, one for each coordinate.")
-        return values[component]
+        return field(point.astype(float) if isinstance(t, float) else point)[component]
 
     return sliced
 

@@ -21,7 +21,6 @@ from steinreg.core.sumset import unknown_support
 from steinreg.core.support import ratio
 from steinreg.laws.columns import exact_column
 from steinreg.laws.law import Law
-from steinreg.numerics.accuracy import FLOATS
 from steinreg.sums.law import UnknownLaw, law_of_sum
 
 _MOST_CONVOLVED = 10_000
@@ -64,12 +63,16 @@ class Events:
 
     def sums(self, m: Numeric) -> tuple[Number, Number, Number]:
         """Σ pᵢ², and over the pairs of neighbours Σ pᵢpⱼ and Σ Pr(both)."""
-        if m.bits > FLOATS.bits:
+        if not m.vectorised:
             squares, products, both = map(m.number, self._exact_sums)
         else:
-            rough = self._sums(self.p.floats, self.joint.floats)
+            rough = self._rough_sums
             squares, products, both = (m.widen(m.array(np.array(x)), np.log2(x) - 51) for x in rough)
         return squares, products, both
+
+    @cached_property
+    def _rough_sums(self) -> tuple[Plain, Plain, Plain]:
+        return self._sums(self.p.floats, self.joint.floats)
 
     @cached_property
     def _exact_sums(self) -> list[Exact]:

@@ -14,6 +14,7 @@ from steinreg.core.errors import OutOfReach, Unresolved, shorten
 from steinreg.core.expression import Exact, log_magnitude, rational
 from steinreg.core.family import Number
 from steinreg.core.support import Span, ratio
+from steinreg.laws.atoms import Scattered
 from steinreg.laws.law import Law
 from steinreg.numerics.accuracy import OwnDigits, escalate, precise
 from steinreg.numerics.chart import Landmark
@@ -172,7 +173,7 @@ def _atoms(law: Law, m: Numeric, depth: int) -> tuple[list[tuple[Exact, Number]]
 def two_point_masses(law: Law, m: Numeric) -> tuple[Number, Number] | None:
     """The masses at the lower and the upper point of a law with two points, which its mean determines."""
     support = law.support
-    if support.intervals or len(support.runs) > 2 or sum(run.count for run in support.runs) != 2:
+    if isinstance(support, Scattered) or support.intervals or sum(run.count for run in support.runs) != 2:
         return None
     low, high, mean = m.number(support.low), m.number(support.high), law.mean(m)
     return (high - mean) / (high - low), (mean - low) / (high - low)

@@ -202,7 +202,7 @@ def test_nearly_equal_and_badly_scaled_normals():
 )
 def test_bad_vectors(p, message):
     with pytest.raises(sr.InputError, match=message):
-        sr.compare(p, "product(normal, n=2)")
+        sr.distance(p, "product(normal, n=2)")
 
 
 def test_command_line():

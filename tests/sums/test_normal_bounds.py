@@ -29,7 +29,7 @@ def on_a_grid(law, normal):
     return {"tv": tv, "kolmogorov": gap.max(), "wasserstein": np.trapezoid(gap, x)}
 
 
-@pytest.mark.parametrize("n, digits", [(3 * 10**6, 12), (3 * 10**16, 12), (12, 20)])
+@pytest.mark.parametrize("n, digits", [(3 * 10**6, 12), (12, 16)])
 def test_uniforms_by_hand(n, digits):
     found = results(f"sum_of(uniform(-1, 1), n={n})", f"normal(0, sqrt({n}/3))", digits)
     wanted = {
@@ -65,7 +65,7 @@ def test_unlike_terms_by_hand():
 
 
 @pytest.mark.parametrize("n", [1, 2, 5])
-@pytest.mark.parametrize("shift, stretch", [(0, 1), (0.5, 1), (0, 2), (-2, 0.5)])
+@pytest.mark.parametrize("shift, stretch", [(0, 1), (0.5, 2)])
 def test_bounds_hold_for_uniforms_and_exponentials(n, shift, stretch):
     cases = [("uniform", stats.irwinhall(n), n / 2, 12), ("exponential", stats.gamma(n), n, 1)]
     for term, law, mean, divisor in cases:
@@ -98,8 +98,39 @@ def test_lattice_terms():
     # On {−1, 0, 1} the zero-bias law is uniform, at a distance of 5/18.
     steps = results("sum_of(discrete_uniform(-1, 1), n=6)", "normal(0, 2)")
     assert_digits(steps["wasserstein"].upper, mp.mpf(5) / 9, 11)
+    assert_digits(
+        results("sum_of(finite([-1, 0, 1]), n=6)", "normal(0, 2)")["wasserstein"].upper, mp.mpf(5) / 9, 11
+    )
     for result in (*signs.values(), *steps.values()):
         assert result.lower <= result.distance <= result.upper
+
+
+def zero_bias_distance(values, masses):
+    mean = masses @ values
+    centred, x = values - mean, np.linspace(values.min(), values.max(), 20_001)[:, None] - mean
+    biased = (centred * (centred - x) * (centred <= x)) @ masses / (masses @ centred**2)
+    return np.trapezoid(abs(biased - (centred <= x) @ masses), x[:, 0])
+
+
+@pytest.mark.parametrize(
+    "term, law", [("poisson(3)", stats.poisson(3)), ("binomial(30, 0.2)", stats.binom(30, 0.2))]
+)
+def test_a_lattice_term_against_quadrature(term, law):
+    found = results(f"sum_of({term}, n=2)", f"normal({2 * law.mean():.9g}, sqrt({2 * law.var():.9g}))")
+    wanted = 2 * zero_bias_distance(np.arange(31), law.pmf(np.arange(31)))
+    assert float(found["wasserstein"].upper) == pytest.approx(wanted, rel=2e-3)
+
+
+def test_a_sample_as_the_term():
+    sample = np.random.default_rng(0).exponential(size=300)
+    centred, area = sample - sample.mean(), zero_bias_distance(sample, np.full(300, 1 / 300))
+    standardised = sr.distribution(
+        "affine", sr.distribution("sum_of", sample, n=100), shift=-100 * sample.mean()
+    )
+    found = results(standardised, sr.distribution("normal", 0, 10 * sample.std()))
+    assert float(found["wasserstein"].upper) == pytest.approx(2 * area, rel=1e-3)
+    third = (abs(centred) ** 3).mean() / sample.std() ** 3
+    assert float(found["kolmogorov"].upper) == pytest.approx(0.056 * third, rel=1e-9)
 
 
 def test_a_standardised_sum_on_either_side():

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from scipy import integrate, stats
 
 import steinreg as sr
 from helpers import assert_digits, mp
@@ -39,6 +40,7 @@ def added(laws):
             "sum_of(affine(bernoulli(0.5), shift=-1, scale=2), n=9)",
             "affine(binomial(9, 0.5), shift=-9, scale=2)",
         ),
+        ("sum_of(skellam(1, 2), n=3)", "skellam(3, 6)"),
         ("sum_of([laplace])", "laplace"),
     ],
 )
@@ -85,6 +87,29 @@ def test_every_metric_for_unbounded_terms(digits):
         assert_digits(sr.distance(spec, "poisson(2.5)", metric, digits=digits), value, digits)
     reverse = mp.fsum(b * mp.log(b / a) for a, b in zip(p, q, strict=True))
     assert_digits(sr.distance("poisson(2.5)", spec, "kl", digits=digits), reverse, digits)
+
+
+@pytest.mark.parametrize(
+    "first, second, total",
+    [
+        ("levy(0, 1)", "levy(0, 4)", (stats.levy(0, 1), stats.levy(0, 4))),
+        (
+            "inverse_gaussian(1, 2)",
+            "inverse_gaussian(2, 8)",
+            (stats.invgauss(0.5, 0, 2), stats.invgauss(0.25, 0, 8)),
+        ),
+        (
+            "noncentral_chi_squared(3, 1)",
+            "noncentral_chi_squared(4, 2)",
+            (stats.ncx2(3, 1), stats.ncx2(4, 2)),
+        ),
+    ],
+)
+def test_closed_forms_against_the_convolution_integral(first, second, total):
+    wanted, _ = integrate.quad(lambda x: total[0].pdf(x) * total[1].pdf(5 - x), 0, 5)
+    assert float(sr.distribution(f"sum_of([{first}, {second}])").density(5)) == pytest.approx(
+        wanted, rel=1e-7
+    )
 
 
 def test_many_dice_against_the_normal():
@@ -160,4 +185,4 @@ def test_moments_need_no_density():
 )
 def test_bad_sums(spec, message):
     with pytest.raises(sr.InputError, match=message):
-        sr.compare(spec, "normal")
+        sr.distance(spec, "normal")
