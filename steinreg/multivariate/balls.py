@@ -11,7 +11,7 @@ from fractions import Fraction
 import attrs
 import numpy as np
 
-from steinreg.arithmetic.numeric import Floats
+from steinreg.arithmetic.numeric import Floats, Plain
 from steinreg.core.errors import InputError
 from steinreg.core.estimate import Estimate
 from steinreg.core.parameters import NON_NEGATIVE, Range
@@ -62,7 +62,7 @@ def smallest_ball_of_draws(draws: object, mass: object = Fraction(1, 2)) -> Ball
     )
 
 
-def _share(inside: Floats) -> Estimate:
+def _share(inside: Plain) -> Estimate:
     """Even where no draw falls on one side, the share is in doubt by about one draw."""
     found = mean_of(inside.astype(float))
     return Estimate.of(float(found), max(found.standard_error, 1 / len(inside)))
@@ -79,7 +79,7 @@ def _center(rows: Floats, count: int, budget: int) -> Floats:
     radius, center = _descend(x, np.zeros(x.shape[1]), count)
     if (better := _best_draw(x, count, radius, budget)) is not None:
         _, center = _descend(x, x[better], count)
-    return median + center * unit  # type: ignore[no-any-return]
+    return median + center * unit
 
 
 def _descend(x: Floats, center: Floats, count: int) -> tuple[float, Floats]:

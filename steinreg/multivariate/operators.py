@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from steinreg.arithmetic.numeric import BITS_PER_DIGIT, Floats, Numeric
+from steinreg.arithmetic.numeric import BITS_PER_DIGIT, Floats, Numeric, Plain
 from steinreg.calculus.callables import adapt
 from steinreg.calculus.function import SteinFunction
 from steinreg.calculus.interface import SteinCalculus
@@ -46,7 +46,7 @@ class VectorCalculus:
     def __repr__(self) -> str:
         return f"stein({str(self.target)!r})"
 
-    def score(self, x: object) -> Floats:
+    def score(self, x: object) -> Plain:
         """∇log p. A coordinate on a lattice has the score of its own setting."""
         points, law = self._points(x), self._law
         if law.independent:
@@ -54,7 +54,7 @@ class VectorCalculus:
         mean, precision = (in_floats(part, law, _FLOAT_BITS) for part in (law.mean, law.precision))
         return (mean - points) @ precision
 
-    def kernel(self, x: object) -> Floats:
+    def kernel(self, x: object) -> Plain:
         """The matrix τ with E⟨τ(X), ∇g(X)⟩ = E[(X − mean)·g(X)]."""
         points, law = self._points(x), self._law
         if not law.independent:
@@ -138,6 +138,7 @@ def _along(field: Field, x: list[Exact], component: int, axis: int) -> Callable[
         point[:] = [t if i == axis else 0 * t + value for i, value in enumerate(x)]
         return field(point.astype(float) if isinstance(t, float) else point)[component]
 
+    sliced.__name__ = getattr(field, "__name__", "the function")
     return sliced
 
 

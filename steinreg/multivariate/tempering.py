@@ -11,7 +11,7 @@ from collections.abc import Callable
 import attrs
 import numpy as np
 
-from steinreg.arithmetic.numeric import Floats
+from steinreg.arithmetic.numeric import Floats, Plain
 from steinreg.core.errors import ComputationError
 
 ISLANDS = 32
@@ -38,7 +38,7 @@ class Particles:
 
 
 def tempered(log_factor: LogFactor, dimension: int, count: int, random: np.random.Generator) -> Particles:
-    z = random.standard_normal((ISLANDS, -(-count // ISLANDS), dimension))
+    z: Floats = random.standard_normal((ISLANDS, -(-count // ISLANDS), dimension))
     logs, power, log_masses = log_factor(z), 0.0, np.zeros((ISLANDS, 1))
     for _ in range(_MOST_STAGES):
         rise = _largest_rise(logs, 1 - power)
@@ -68,10 +68,10 @@ def _largest_rise(logs: Floats, most: float) -> float:
     return rise
 
 
-def _resample(weights: Floats, random: np.random.Generator) -> Floats:
+def _resample(weights: Floats, random: np.random.Generator) -> Plain:
     count = weights.shape[1]
     chosen = [np.searchsorted(row.cumsum(), (np.arange(count) + random.random()) / count) for row in weights]
-    return np.minimum(chosen, count - 1)  # type: ignore[no-any-return]
+    return np.minimum(chosen, count - 1)
 
 
 def _move(

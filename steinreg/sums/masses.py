@@ -180,7 +180,7 @@ def two_point_masses(law: Law, m: Numeric) -> tuple[Number, Number] | None:
 
 
 def _bit_lengths(whole: Plain) -> Plain:
-    return np.frompyfunc(int.bit_length, 1, 1)(whole).astype(int)
+    return np.fromiter(map(int.bit_length, whole), int, len(whole))
 
 
 def _split(units: Plain, m: Numeric) -> tuple[Number, Plain]:

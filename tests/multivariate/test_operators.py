@@ -42,11 +42,9 @@ def test_the_operator_of_a_product_has_mean_zero():
     assert abs(values).max() > 1 and np.array([1, 2, 1]) @ values @ weights == pytest.approx(0, abs=1e-8)
 
 
-def test_a_field_that_runs_only_on_floats():
-    value = sr.stein(NORMAL).T(lambda x: special.erf(x.astype(float)))([0.3, 0.5], 6)
-    x = np.array([0.3, 0.5])
-    wanted = 2 / np.sqrt(np.pi) * np.exp(-x * x).sum() + special.erf(x) @ np.linalg.solve(COV, [1, 0] - x)
-    assert_digits(value, wanted, 6)
+def test_a_field_that_runs_only_on_floats_has_no_derivative():
+    with pytest.raises(sr.ComputationError, match="can only be run on floats"):
+        sr.stein(NORMAL).T(lambda x: special.erf(x.astype(float)))([0.3, 0.5], 6)
 
 
 def test_bad_points_and_fields():
