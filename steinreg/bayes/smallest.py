@@ -20,14 +20,14 @@ from steinreg.core.errors import ComputationError, InputError, Unresolved
 from steinreg.core.expression import Exact, rational
 from steinreg.core.family import Number
 from steinreg.laws.law import Law
-from steinreg.numerics.accuracy import escalate, goal_for, precise, zero_test_bits
+from steinreg.numerics.accuracy import FLOATS, escalate, goal_for, precise, zero_test_bits
 from steinreg.numerics.points import Points
 
 Candidate = Callable[[Numeric], Enclosure]
 
 _SLACK = 1e-9
 """More than the error of the stations' floats."""
-_MOST_MEASURED = 48
+_MOST_MEASURED = 32
 _MOST_CANDIDATES = 60
 _FAR = 10**300
 _GUARD_BITS = 48
@@ -59,7 +59,8 @@ class Search:
             winner = candidate if winner is None or self._beats(candidate, winner, digits) else winner
         if winner is None:
             raise ComputationError("No smallest ball was found.")
-        return winner
+        # The search has already run in floats, to all the digits that they give.
+        return lambda m: winner(FLOATS if m.bits == FLOATS.bits else m)
 
     def _beats(self, candidate: Candidate, winner: Candidate, digits: int) -> bool:
         enough = goal_for(digits + _TIE_DIGITS)

@@ -141,7 +141,8 @@ class _Pieces:
             if len(self._tried) > _MOST_FITS:
                 failure = Unresolved if self.fine.vectorised else ComputationError
                 raise failure("the likelihood is too rough to tabulate")
-            self._tried[low, high] = not self._fit(low, high) and high - low > _NARROWEST * abs(high)
+            done = any(self._fit(low, high, order) for order in self._orders(low, high))
+            self._tried[low, high] = not done and high - low > _NARROWEST * max(abs(high), 1)
         return self._tried[low, high]
 
     def _series(self, low: float, high: float, order: int, m: Numeric) -> tuple[Number, Number]:
@@ -165,25 +166,26 @@ class _Pieces:
             return values
         return through(precise(m.bits + 26, m.depth_bits), self.table.factor.log, points)
 
-    def _order(self, low: float, high: float) -> int | None:
-        """The order at which the series should reach the finer arithmetic's noise; None if the panel is too wide."""
+    def _orders(self, low: float, high: float) -> list[int]:
+        """The orders to try for the finer arithmetic's noise; none if floats show that the panel is too wide."""
         values, series = self._series(low, high, _FLOAT_ORDER, FLOATS)
         above_noise = FLOATS.log2(series) - FLOATS.log2_error(values).max() + 1
         needed, gained = _FLOAT_ORDER, _FLOAT_BITS
         if np.any(above_noise > 0):
-            needed, gained = (
-                int(np.flatnonzero(above_noise > 0)[-1]) + 2,
-                max(above_noise.max(), _FLOAT_BITS // 3),
-            )
+            needed = int(np.flatnonzero(above_noise > 0)[-1]) + 2
+            gained = max(above_noise.max(), _FLOAT_BITS // 3)
         if needed > _FLOAT_ORDER + 1:
-            return None
-        extra = self.fine.bits - FLOATS.bits
-        return 4 * math.ceil(max(needed * (1 + extra / gained), 8) / 4) if extra else _FLOAT_ORDER
+            return []
+        if self.fine is FLOATS:
+            return [_FLOAT_ORDER]
+        # A slower decay may lie just beneath the noise of floats, so a low order gets a second chance.
+        growth = 1 + (self.fine.bits - FLOATS.bits) / gained
+        return sorted(
+            {4 * math.ceil(n * growth / 4) for n in (max(needed, 6), max(needed, _FLOAT_ORDER - 2))}
+        )
 
-    def _fit(self, low: float, high: float) -> bool:
+    def _fit(self, low: float, high: float, order: int) -> bool:
         """Whether the panel is done with: fitted, or given up for want of values."""
-        if (order := self._order(low, high)) is None:
-            return False
         m = self.fine
         values, series = self._series(low, high, order, m)
         errors, narrow = m.log2_error(values), high - low < _NARROW * max(abs(high), 4)
