@@ -46,7 +46,7 @@ def _pointwise(name: str, function: Callable[..., Real]) -> Any:
 @lru_cache(256)
 def _irrational(text: str, _bits: int) -> Number:
     """Numbers that are written alike become one object, whose difference from itself is exactly 0."""
-    return evaluate(to_exact(text), ARB)
+    return evaluate(to_exact(text), ARB).named()
 
 
 def _is_unbounded(x: Number) -> bool:

@@ -20,7 +20,7 @@ class Place:
     __slots__ = ("before", "exact", "memo", "x")
 
     def __init__(self, x: Real, exact: Exact = None, before: bool = False) -> None:
-        self.x, self.exact, self.before = x, exact, before
+        self.x, self.exact, self.before = x.named(), exact, before
         self.memo: dict[object, Any] = {}
 
     @property

@@ -20,11 +20,19 @@ _LONGEST_EXACT_POWER = 16
 class Real:
     """exact + rest, where `rest` is None for a rational. `ball` holds the sum."""
 
-    __slots__ = ("ball", "exact", "rest")
+    __slots__ = ("ball", "exact", "is_named", "rest")
 
     def __init__(self, exact: Any, rest: Any = None) -> None:
-        self.exact, self.rest = exact, rest
+        self.exact, self.rest, self.is_named = exact, rest, False
         self.ball: Any = arb(exact) if rest is None else rest + exact if exact else rest
+
+    def named(self) -> Real:
+        """Declare that this object stands for one number, so that it cancels against itself.
+
+        Others do not: one ball may enclose several different numbers, as a bound on a run of tails does.
+        """
+        self.is_named = True
+        return self
 
     @property
     def is_zero(self) -> bool:
@@ -57,7 +65,7 @@ class Real:
             return NotImplemented
         if other.rest is None:
             return Real(self.exact - other.exact, self.rest)
-        if other is self:
+        if other is self and self.is_named:
             return ZERO
         return Real(self.exact - other.exact, -other.rest if self.rest is None else self.rest - other.rest)
 

@@ -114,6 +114,14 @@ def test_a_family_without_its_constant():
     assert_proved(Unscaled(2), "exponential", "tv", 0.25, digits=12)
 
 
+def test_mass_beyond_a_table_is_not_taken_for_none():
+    def mass(k):
+        return mp.exp(-3) * mp.sqrt(0.5) ** k * mp.besseli(k, mp.sqrt(8))
+
+    want = mp.fsum(-mp.log(3 * mass(k)) / 3 for k in (60, 61, 62))
+    assert_proved("discrete_uniform(60, 62)", "skellam(1, 2)", "kl", want, digits=12)
+
+
 def test_many_digits():
     wide = mp.clone()
     wide.dps = 320

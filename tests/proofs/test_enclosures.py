@@ -100,6 +100,12 @@ def test_the_bound_on_a_tail_integral():
     assert not frame.integral_of_exp(frame.u - ARB.log1p(frame.variable())).is_finite()
 
 
+def test_only_a_named_number_cancels_against_itself():
+    bound = ARB.number(0).hull(ARB.number(1))
+    assert (bound - bound).ball.contains(1)
+    assert (ARB.number(sr.PI) - ARB.number(sr.PI)).is_zero
+
+
 def test_a_rounded_float_is_refused():
     assert (ARB.number(0.5) * 2 - 1).is_zero
     with pytest.raises(sr.ComputationError, match="not exact"):
