@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Iterator
-from importlib.util import find_spec
 from pkgutil import resolve_name
 from typing import Any
 
@@ -11,6 +10,7 @@ from steinreg.bounds.evaluate import Target, evaluate_bounds
 from steinreg.bounds.stein_pair import SteinPair
 from steinreg.broadcasting import broadcast_distance
 from steinreg.core.errors import ComputationError, InputError
+from steinreg.core.extras import require
 from steinreg.core.family import dimension_of
 from steinreg.core.limits import DEFAULT_DIGITS, checked_digits
 from steinreg.core.registry import Registry
@@ -18,7 +18,7 @@ from steinreg.core.results import Comparison, checked_metric
 from steinreg.core.value import Value
 from steinreg.distances.metrics import settled_distance
 from steinreg.distances.pair import Pair
-from steinreg.laws.distribution import distribution
+from steinreg.laws.distribution import distribution, distributions, shared_registry
 from steinreg.laws.distribution_array import DistributionArray
 
 
@@ -40,7 +40,7 @@ def distance(
     if isinstance(p, DistributionArray) or isinstance(q, DistributionArray):
         if certify:
             raise InputError("certify needs one pair of distributions, not arrays of them.")
-        registry = _registry_for(p, q, registry)
+        registry = shared_registry(p, q, registry)
         p, q = (s if isinstance(s, DistributionArray) else distribution(s, registry=registry) for s in (p, q))
         return broadcast_distance(p, q, metric, digits, distance)
     return _true_distance(_pair(p, q, registry), metric, digits, certify)
@@ -78,8 +78,7 @@ def compare_each(
 ) -> Iterator[Comparison]:
     """`compare` for several metrics, which share their work. `methods` names the only bounds to try."""
     metrics, digits = [checked_metric(metric) for metric in metrics], checked_digits(digits)
-    registry = _registry_for(p, q, registry)
-    p, q = distribution(p, registry=registry), distribution(q, registry=registry)
+    p, q = distributions(p, q, registry)
     if (p.free_parameters or q.free_parameters) and not certify:
         yield from resolve_name("steinreg.symbolic.interface:formula_comparisons")(p, q, metrics, digits)
         return
@@ -119,21 +118,14 @@ def _true_distance(pair: Any, metric: str, digits: int, certify: bool) -> Value:
         )
     if not isinstance(pair, Pair):
         raise InputError("certify needs two laws on the line, not vectors.")
-    if find_spec("flint") is None:
-        raise InputError("Proofs need python-flint: pip install 'steinreg[certify]'.")
+    require("flint")
     from steinreg.proofs.certify import certified_distance
 
     return certified_distance(pair, metric, digits)
 
 
-def _registry_for(p: object, q: object, registry: Registry | None) -> Registry | None:
-    """A spec is read with the plugins of the distribution that it is compared with."""
-    return registry or getattr(p, "registry", None) or getattr(q, "registry", None)
-
-
 def _pair(p: object, q: object, registry: Registry | None) -> Any:
-    registry = _registry_for(p, q, registry)
-    first, second = distribution(p, registry=registry), distribution(q, registry=registry)
+    first, second = distributions(p, q, registry)
     widest: Any = max(first.family, second.family, key=dimension_of)
     if dimension_of(widest) > 1:
         return widest.paired(first.family, second.family, first.registry)

@@ -104,6 +104,10 @@ class Arithmetic(ABC):
         """φ(x)/Φ(−x), also where both underflow."""
         return self.exp(-self.square(x) / 2 - self.log_normal_cdf(-x)) / self.sqrt(2 * self.pi)
 
+    def quotient(self, x: Number, y: Number) -> Number:
+        """x/y, written so that the search for humps looks where y is small."""
+        return x / y
+
     def square(self, x: Number) -> Number:
         return x * x
 

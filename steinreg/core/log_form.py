@@ -46,7 +46,10 @@ class LogForm:
             case "log", inner:
                 return self._log(inner, x, m)
             case "**", base, exponent if _is_whole(exponent):
-                return self._value(base, x, m) ** int(exponent)
+                power = self._value(base, x, m) ** abs(int(exponent))
+                return power if exponent >= 0 else m.quotient(1, power)
+            case "/", top, bottom:
+                return m.quotient(self._value(top, x, m), self._value(bottom, x, m))
             case "**", base, exponent:
                 return m.power(self._value(base, x, m), self._value(exponent, x, m))
             case function, inner:

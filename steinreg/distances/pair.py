@@ -163,11 +163,19 @@ class Pair:
             return not self._differ_in(precise(zero_test_bits(self.own_digits) + 40))
 
     def _differ_in(self, m: Numeric) -> bool:
+        """Two laws whose densities are in a constant ratio are one, so neither needs its normalising integral."""
+        level = None
         for cell in self.cells:
-            ratios = [points.full(self.log_ratio(points)) for points in self._samples(cell, m)]
-            if any(some(m.sign(ratio)) for ratio in ratios):
+            if not (samples := self._samples(cell, m)):
+                continue
+            logs = ([s.full(law.unscaled_log_density(s)) for s in samples] for law in (self.p, self.q))
+            first, second = map(m.concatenate, logs)
+            ratios = first - second
+            errors = np.nan_to_num(m.log2_error(ratios), nan=math.inf, neginf=-math.inf)
+            level = ratios[int(errors.argmin())] if level is None else level
+            if some(m.sign(ratios - level)):
                 return True
-            if ratios and not any(some(m.log2_error(ratio) < -m.bits / 2) for ratio in ratios):
+            if not errors.min() < -m.bits / 2:
                 raise Unresolved("the two densities could not be compared")
         return False
 

@@ -228,6 +228,10 @@ def distribution(
 
 
 def distributions(p: object, q: object, registry: Registry | None) -> list[Distribution]:
-    """Two at once. A spec is read with the plugins of the distribution that it is paired with."""
-    registry = registry or getattr(p, "registry", None) or getattr(q, "registry", None)
+    registry = shared_registry(p, q, registry)
     return [distribution(spec, registry=registry) for spec in (p, q)]
+
+
+def shared_registry(p: object, q: object, registry: Registry | None) -> Registry | None:
+    """A spec is read with the plugins of the distribution that it is paired with."""
+    return registry or getattr(p, "registry", None) or getattr(q, "registry", None)

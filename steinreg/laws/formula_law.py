@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from steinreg.laws.cells import spans_of
 from steinreg.laws.landmarks import find_landmarks, landmark_from
 from steinreg.laws.law import Law, once_per_arithmetic
 from steinreg.laws.positivity import infinite_mass
+from steinreg.laws.spikes import find_rough_spots, find_spikes
 from steinreg.numerics.accuracy import Divergent, escalate
 from steinreg.numerics.chart import Cell, Landmark
 from steinreg.numerics.integrate import integrate
@@ -64,9 +66,22 @@ class FormulaLaw(Law):
         if hasattr(self.family, "bulk"):
             return [escalate(lambda m: landmark_from(self.parameters(m).bulk(m), m, least), self.own_digits)]
         found = find_landmarks(self.unscaled_log_density, self.support, self.own_digits)
+        found = sorted(found + self._hidden_humps(found), key=lambda mark: mark.centre)
         if self.family.normalised:
             escalate(lambda m: self._check_mass(found, m), self.own_digits)
         return found
+
+    def _hidden_humps(self, known: list[Landmark]) -> list[Landmark]:
+        def formula(points: Points, m: Any) -> Number:
+            return self._log_density_formula(self.parameters(points.m), points.x, m)
+
+        def density(points: Points) -> Number:
+            return points.m.exp(self.unscaled_log_density(points) - self._log_peak_at(known, points.m))
+
+        spikes = [s for s in find_spikes(formula, self.support) if not any(map(s.repeats, known))]
+        return spikes + find_rough_spots(
+            density, [Cell(span, known + spikes) for span in spans_of([self.support])]
+        )
 
     def _check_mass(self, landmarks: Sequence[Landmark], m: Numeric) -> None:
         """A hump that the search missed, or a slip in the formula, shows as mass that is not 1."""
@@ -98,9 +113,12 @@ class FormulaLaw(Law):
 
     @once_per_arithmetic
     def _log_peak(self, m: Numeric) -> Number:
+        return self._log_peak_at(self.landmarks, m)
+
+    def _log_peak_at(self, landmarks: Sequence[Landmark], m: Numeric) -> Number:
         """About the log of the largest density, taken out so that floats neither overflow nor underflow."""
         lattice = self.support.lattice
-        places = (lattice.floor(mark.rounded()) if lattice else mark.rounded() for mark in self.landmarks)
+        places = (lattice.floor(mark.rounded()) if lattice else mark.rounded() for mark in landmarks)
         logs = [
             self.unscaled_log_density(Points.at(x, m, step=lattice.step if lattice else 0)) for x in places
         ]

@@ -18,7 +18,7 @@ from steinreg.numerics.chart import Cell, Chart, Landmark
 from steinreg.numerics.points import Integrand, Points
 from steinreg.numerics.survey import probe_points
 
-_SEARCH_STEP = 1 / 64
+SEARCH_STEP = 1 / 64
 _ZOOM = 8
 _MOST_HUMPS = 200
 _MOST_ZOOMS = 4000
@@ -51,7 +51,7 @@ def starting_mark(span: Span) -> Landmark:
 
 
 def _search(log_density: Integrand, cells: Sequence[Cell], m: Numeric) -> list[Landmark]:
-    steps = (_SEARCH_STEP, 690) if m.vectorised else (4 * _SEARCH_STEP, 25_000)
+    steps = (SEARCH_STEP, 690) if m.vectorised else (4 * SEARCH_STEP, 25_000)
     found = [
         hump
         for cell in cells

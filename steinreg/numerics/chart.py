@@ -50,6 +50,10 @@ class Landmark:
             return log_magnitude(self.centre - point)
         return log_magnitude(rational(self.centre) - rational(point))
 
+    def repeats(self, other: Landmark) -> bool:
+        """Whether a grid that follows the other follows this one too."""
+        return max(other.log_width, self.log_distance(other.centre)) < self.log_width + 1.5
+
     def rounded(self) -> Exact:
         """A short exact number well within the width of the centre."""
         if not self.centre:

@@ -1,5 +1,9 @@
 """Pictures of laws and results. Each function returns a matplotlib figure, and saves it if given a path."""
 
+from steinreg.core.extras import require
+
+require("matplotlib")
+
 from steinreg.plots.errors import plot_errors
 from steinreg.plots.laws import plot_laws
 from steinreg.plots.priors import plot_concentration, plot_impact

@@ -9,16 +9,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from steinreg.core.errors import InputError, SteinregError, shorten
+import matplotlib
+from matplotlib.axes import Axes as Axes
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.figure import Figure
+from matplotlib.text import Text
 
-try:
-    import matplotlib
-    from matplotlib.axes import Axes as Axes
-    from matplotlib.backend_bases import FigureCanvasBase
-    from matplotlib.figure import Figure
-    from matplotlib.text import Text
-except ImportError as error:
-    raise SteinregError('Plots need matplotlib: pip install ".[plot]"') from error
+from steinreg.core.errors import InputError, shorten
 
 Destination: TypeAlias = str | PathLike[str] | None
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from steinreg.core.errors import ComputationError, InputError, PluginError, SteinregError, shorten
 from steinreg.core.expression import Exact
+from steinreg.core.extras import require
 from steinreg.core.registry import Registry
 from steinreg.sweeps.question import Question
 from steinreg.sweeps.row import Job, SweepRow
@@ -33,12 +34,12 @@ def check_jobs(jobs: object) -> None:
 def cluster(scheduler: str) -> Iterator[None]:
     """Inside this block, sweeps run on a Dask cluster."""
     try:
-        client = _extra("distributed", "cluster").Client(scheduler, timeout=_CONNECT_SECONDS)
+        client = _extra("distributed").Client(scheduler, timeout=_CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise InputError(
             f"Cannot reach a Dask scheduler at {shorten(scheduler)}: {shorten(error, 120)}."
         ) from None
-    with client, _extra("joblib", "parallel").parallel_config("dask"):
+    with client, _extra("joblib").parallel_config("dask"):
         yield
 
 
@@ -69,7 +70,7 @@ def run_points(job: Job, points: Iterable[Point], jobs: int | None, receive: Rec
 
 
 def _as_finished(parcel: bytes, points: Iterable[Point], jobs: int | None) -> Generator[Any, None, None]:
-    joblib = _extra("joblib", "parallel")
+    joblib = _extra("joblib")
     tasks = (joblib.delayed(_work)(parcel, index, point) for index, point in enumerate(points))
     try:
         yield from joblib.Parallel(jobs, return_as="generator_unordered")(tasks)
@@ -82,16 +83,14 @@ def _as_finished(parcel: bytes, points: Iterable[Point], jobs: int | None) -> Ge
         ) from error
 
 
-def _extra(module: str, extra: str) -> Any:
-    try:
-        return import_module(module)
-    except ImportError as error:
-        raise SteinregError(f'Parallel sweeps need {module}: pip install ".[{extra}]"') from error
+def _extra(module: str) -> Any:
+    require(module)
+    return import_module(module)
 
 
 def _pack(job: Job) -> bytes:
     """The job with the caller's own plugins, so that a worker never answers from a different set."""
-    cloudpickle, question = _extra("cloudpickle", "parallel"), job.question
+    cloudpickle, question = _extra("cloudpickle"), job.question
     try:
         return bytes(
             cloudpickle.dumps(

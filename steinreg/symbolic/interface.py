@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from importlib.util import find_spec
 from typing import Any
 
 import attrs
 
 from steinreg.core.display import html_from
-from steinreg.core.errors import InputError
+from steinreg.core.extras import require
 from steinreg.core.registry import Registry
 from steinreg.core.results import Bound, Comparison, Side
 from steinreg.core.setting import Setting
 from steinreg.laws.distribution import Distribution, distribution
-
-NEEDS_SYMPY = "Formulas need SymPy: pip install 'steinreg[formulas]'."
 
 
 @attrs.frozen(kw_only=True)
@@ -63,17 +60,12 @@ class FormulaComparison(Comparison):
     _repr_html_ = html_from("formulas:formula_comparison_table")
 
 
-def has_sympy() -> bool:
-    return find_spec("sympy") is not None
-
-
 def formulas(
     target: object, setting: str | Setting | None = None, *, registry: Registry | None = None
 ) -> Formulas:
     """The density, score, kernel and standard operator of a distribution, which may have free parameters."""
     given = distribution(target, registry=registry)
-    if not has_sympy():
-        raise InputError(NEEDS_SYMPY)
+    require("sympy")
     from steinreg.symbolic.calculus import formulas_in
 
     return formulas_in(given, setting)
@@ -83,8 +75,7 @@ def formula_comparisons(
     p: Distribution, q: Distribution, metrics: Iterable[str], digits: int
 ) -> Iterator[Comparison]:
     free = ", ".join(map(repr, sorted({*p.free_parameters, *q.free_parameters})[:5]))
-    if not has_sympy():
-        raise InputError(f"With {free} free, the bounds are formulas. {NEEDS_SYMPY}")
+    require("sympy", f"With {free} free, the bounds are formulas.")
     from steinreg.symbolic.bounds import formula_bounds
 
     bounds, reason = formula_bounds(p, q), f"the distance needs a number for {free}"

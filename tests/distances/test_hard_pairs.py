@@ -72,3 +72,16 @@ def test_a_long_binomial_against_its_poisson_limit(n):
         total += abs(binomial - poisson) / 2
         binomial, poisson = binomial * (n - k) / (k + 1) * p / (1 - p), poisson * 1000 / (k + 1)
     assert_digits(sr.distance(f"binomial({n}, 1000/{n})", "poisson(1000)"), total, 12)
+
+
+@pytest.mark.parametrize(
+    ("formula", "rest", "share"),
+    [
+        ("exp(-x**2) + 1e-3*exp(-1e4*(x - 50)**2)", "normal(0, sqrt(1/2))", mp.mpf("1e-5")),
+        ("1/(1 + x**2) + exp(-1e3*abs(x + 1e6))", "cauchy", 2 / (1000 * mp.pi)),
+        ("1/(1 + x**2) + 1e-12/(1e-12 + (x - 7e5)**2)*1e3", "cauchy", mp.mpf("1e-3")),
+    ],
+)
+def test_a_far_narrow_spike_in_a_formula(formula, rest, share):
+    # F − G is largest just beside the spike, where the rest has next to no mass beyond.
+    assert_digits(sr.distance(f"density({formula})", rest, "kolmogorov", digits=5), share / (1 + share), 5)

@@ -29,6 +29,6 @@ def test_a_bad_destination_is_refused_before_drawing(tmp_path, name, message):
 
 def test_missing_matplotlib_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    monkeypatch.delitem(sys.modules, "steinreg.plots.figure")
-    with pytest.raises(sr.SteinregError, match=r'pip install "\.\[plot\]"'):
-        importlib.import_module("steinreg.plots.figure")
+    monkeypatch.delitem(sys.modules, "steinreg.plots")
+    with pytest.raises(sr.InputError, match="extra 'plot': pip install matplotlib"):
+        importlib.import_module("steinreg.plots")

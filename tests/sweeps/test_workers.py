@@ -132,5 +132,5 @@ def test_rows_that_finish_behind_a_slow_one_outlive_an_interruption(tmp_path, mo
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "joblib", None)
-    with pytest.raises(sr.SteinregError, match=r'pip install "\.\[parallel\]"'):
+    with pytest.raises(sr.InputError, match="extra 'parallel': pip install joblib"):
         sr.sweep("normal", "normal(m, 1)", m=[1, 2], jobs=2)

@@ -8,6 +8,7 @@ import click
 import steinreg as sr
 from steinreg.cli import options
 from steinreg.cli.output import print_json, print_tables
+from steinreg.core.extras import missing
 from steinreg.core.family import spell_value
 from steinreg.core.parameters import parameters_of
 from steinreg.render.formulas import formula_texts, shown_table
@@ -39,16 +40,14 @@ def _without_formulas(given: sr.Distribution) -> dict[str, Any]:
 @options.plot
 def command(spec: str, setting: str | None, latex: bool, as_json: bool, plot: str | None) -> None:
     """The parameters, support, density, score, kernel and standard operator of SPEC, such as 'beta(a, b)'."""
-    from steinreg.symbolic.interface import NEEDS_SYMPY, has_sympy
-
     given = options.distribution(spec)
     shown = _without_formulas(given)
-    if has_sympy():
+    if not (advice := missing("sympy")):
         found = sr.formulas(given, setting)
         texts = {"setting": found.setting, **formula_texts(found, latex=latex)}
         shown = shown | texts if latex else texts | shown
     else:
-        shown |= {"setting": setting and given.registry.setting(setting).name, "reason": NEEDS_SYMPY}
+        shown |= {"setting": setting and given.registry.setting(setting).name, "reason": advice}
     if as_json:
         print_json(shown)
     else:
