@@ -223,4 +223,4 @@ def test_without_sympy():
         "import sys; sys.modules['sympy'] = None; from steinreg.cli import main; main(['show', 'beta(a, 2)'])"
     )
     output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert "(0, 1)" in output and "a number > 0" in output and "steinreg[formulas]" in output
+    assert "(0, 1)" in output and "a number > 0" in output and "pip install sympy" in output
