@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from steinreg.arithmetic.numeric import Plain
+from steinreg.arithmetic.numeric import Plain, choose
 
 Two: TypeAlias = tuple[Plain, Plain]
 """A float, and what is left of the number beyond it."""
@@ -121,7 +121,7 @@ def _scaled(x: Two, exponent: Plain) -> Two:
 
 
 def _choose(condition: Plain, x: Two, y: Two) -> Two:
-    return np.where(condition, x[0], y[0])[()], np.where(condition, x[1], y[1])[()]
+    return choose(condition, x[0], y[0]), choose(condition, x[1], y[1])
 
 
 def exp(x: Two) -> Two:
@@ -145,7 +145,7 @@ def log1p(x: Two) -> Two:
 
 def _logarithm(x: Two, less_one: Two) -> Two:
     """One step of Newton's method from the logarithm in floats."""
-    guess = np.where(abs(less_one[0]) < 0.5, np.log1p(less_one[0]), np.log(x[0]))[()]
+    guess = choose(abs(less_one[0]) < 0.5, np.log1p(less_one[0]), np.log(x[0]))
     t, exponent = _reduced_expm1((-guess, 0.0))
     u = _choose(exponent == 0, less_one, add(_scaled(x, exponent), negative(_ONE)))
     miss = add(add(u, t), multiply(u, t))

@@ -83,7 +83,7 @@ class Doubled:
         return _result(two.divide(self.parts, other.parts), size, rough)
 
     def __rtruediv__(self, other: Any) -> Doubled:
-        return NotImplemented if (other := _coerce(other)) is None else other / self  # type: ignore[no-any-return]
+        return NotImplemented if (other := _coerce(other)) is None else other / self
 
     def __pow__(self, other: Any) -> Number:
         if type(other) is not int:

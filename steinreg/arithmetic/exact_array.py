@@ -115,7 +115,7 @@ class ExactArray:
 
     def log2(self) -> Floats:
         """Of positive numbers of any size."""
-        return np.array([math.log2(n) for n in self.numerators]) - math.log2(self.denominator)
+        return np.array([math.log2(n) - math.log2(self.denominator) for n in self.numerators])
 
     def numbers(self, m: Numeric) -> Number:
         if not m.vectorised:

@@ -22,6 +22,11 @@ Plain: TypeAlias = Any
 BITS_PER_DIGIT = math.log2(10)
 
 
+def choose(condition: Plain, x: Plain, y: Plain) -> Plain:
+    """`np.where`, but single values stay single values."""
+    return np.asarray(np.where(condition, x, y))[()]
+
+
 def some(mask: Plain) -> bool:
     """`np.any`, at a fraction of its cost on single values and short arrays."""
     return bool(np.count_nonzero(mask) if type(mask) is np.ndarray else mask)
@@ -120,7 +125,7 @@ class Numeric(Arithmetic):
         return self.concatenate(parts)[np.argsort(np.argsort(rows, kind="stable"))]
 
     def where(self, condition: Plain, x: Number, y: Number) -> Number:
-        return self.rearrange(lambda a, b: np.asarray(np.where(condition, a, b))[()], x, y)
+        return self.rearrange(lambda a, b: choose(condition, a, b), x, y)
 
     def concatenate(self, parts: Sequence[Number]) -> Number:
         """Numbers and arrays, joined along the last axis."""

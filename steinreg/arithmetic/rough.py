@@ -10,8 +10,13 @@ import numpy as np
 from steinreg.arithmetic import float_special as special
 from steinreg.arithmetic.base import Arithmetic
 from steinreg.arithmetic.floats import float_arithmetic
+from steinreg.arithmetic.numeric import choose
 from steinreg.core.expression import Expression, evaluate
 from steinreg.core.family import Number
+
+
+def _from_numpy(name: str) -> Any:
+    return getattr(np, name)
 
 
 def _from_scipy(name: str) -> Any:
@@ -30,8 +35,9 @@ class RoughArithmetic(Arithmetic):
             return np.float64(value.numerator / value.denominator)
         return evaluate(value, self) if type(value) is Expression else np.float64(value)
 
-    exp, expm1, log, log1p, sqrt, abs = np.exp, np.expm1, np.log, np.log1p, np.sqrt, np.abs
-    sin, cos, atan, sinh, minimum, maximum = np.sin, np.cos, np.arctan, np.sinh, np.minimum, np.maximum
+    exp, expm1, log, log1p, sqrt, abs = map(_from_numpy, ("exp", "expm1", "log", "log1p", "sqrt", "abs"))
+    sin, cos, atan, sinh = map(_from_numpy, ("sin", "cos", "arctan", "sinh"))
+    minimum, maximum = map(_from_numpy, ("minimum", "maximum"))
     log_gamma, digamma, normal_cdf, zeta = map(_from_scipy, ("gammaln", "digamma", "ndtr", "zeta"))
     gamma_lower, gamma_upper, log_beta = map(_from_scipy, ("gammainc", "gammaincc", "betaln"))
     log_normal_cdf = _from_scipy("log_ndtr")
@@ -46,7 +52,7 @@ class RoughArithmetic(Arithmetic):
         return np.where(flip, 1 - value, value)
 
     def piecewise(self, t: Number, negative: Number, positive: Number) -> Number:
-        return np.where(t < 0, negative, positive)[()]
+        return choose(t < 0, negative, positive)
 
 
 ROUGH = RoughArithmetic()

@@ -130,7 +130,7 @@ def _where_gap_can_peak(pair: Pair, cell: Cell, m: Numeric) -> Cell | None:
         # Past the last probe nothing is known, so a tail that is still heavy there stays in.
         marked.append((chart, np.append(y, math.inf if chart.top else 0), heavy[:-1] | heavy[1:]))
     span = run_holding(marked, cell)
-    return span and cell.part(span.low, span.high)
+    return None if span is None else cell.part(span.low, span.high)
 
 
 def _rise_switch(pair: Pair, step: Exact, before: bool) -> Switch:

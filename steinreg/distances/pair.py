@@ -12,7 +12,8 @@ from steinreg.core.errors import OutOfReach, Unresolved
 from steinreg.core.family import Number
 from steinreg.core.support import Span
 from steinreg.distances.batch.settle import quick_turns
-from steinreg.distances.finite import SampleAndLaw, TwoSamples, finite_pair
+from steinreg.distances.finite import SampleAndLaw, finite_pair
+from steinreg.distances.finite.two_samples import TwoSamples
 from steinreg.laws.law import Law, cell_for, cells_of
 from steinreg.numerics.accuracy import FLOATS, precise, working, zero_test_bits
 from steinreg.numerics.chart import Cell

@@ -23,7 +23,7 @@ from steinreg.numerics.points import Points, once_per_points
 
 def affine_law(family: Family, base: Law, shift: Exact, scale: Exact) -> Law:
     if isinstance(base, AffineLaw):
-        base, shift, scale = base.base, shift + scale * base.shift, scale * base.scale
+        return affine_law(family, base.base, shift + scale * base.shift, scale * base.scale)
     if scale == 0 or base.support.low == base.support.high:
         point = shift + scale * base.support.low if scale != 0 else shift
         return PointLaw(family, base.registry, moved_support(base.support, point, 0))

@@ -103,7 +103,7 @@ class Scattered(Support):
         )
 
     @cached_property
-    def spans(self) -> tuple[Span, ...]:  # type: ignore[override]
+    def spans(self) -> tuple[Span, ...]:
         if len(self._values) > _MOST_LISTED:
             raise ComputationError(f"This goes through scattered atoms one by one, {_MOST_LISTED:,} at most.")
         return tuple(map(atom, self._values.tolist()))

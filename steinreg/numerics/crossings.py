@@ -46,7 +46,7 @@ def lattice_crossings(switch: Switch, cell: Cell, m: Numeric) -> tuple[list[Exac
         except Unresolved:
             continue
         if found is not None and (arithmetic is m or found[1] < found[2] - m.goal - 2):
-            return found[:2]
+            return found[0], found[1]
     if not cell.smooth:
         raise Unresolved("the lattice is too long to go through point by point")
     return _by_scouting(switch, cell, m)

@@ -168,7 +168,7 @@ class _RunTable(_Table):
             raise ComputationError("The sum has too many terms, and the mass is known only at whole numbers.")
 
     @cached_property
-    def total(self) -> Number:  # type: ignore[override]
+    def total(self) -> Number:
         return sum((table.total for table in self._tables(whole=True)), self.m.number(0))
 
     def tail(self, points: Points, upper: bool) -> Number:

@@ -165,7 +165,7 @@ def probe_points(chart: Chart, y: Number, m: Numeric) -> Points:
 
 def _probe_places(chart: Chart, m: Numeric) -> Floats:
     reach = FLOAT_REACH if m.vectorised else FLOAT_REACH + 1
-    y = chart.grid(0.25 if chart.step else 0.5, reach)
+    y: Floats = chart.grid(0.25 if chart.step else 0.5, reach)
     if not m.vectorised:
         # Out to where y itself has only a few digits to spare.
         far, ladder = max(-y[0], y[-1]), []

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from helpers import mp
-from steinreg.arithmetic.doubled import DOUBLED as m
-from steinreg.arithmetic.doubled import carried
+from steinreg.arithmetic.doubled import DOUBLED as m, carried
 from steinreg.numerics.accuracy import FLOATS, precise, working
 
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @attrs.frozen
 class _Coordinates(ListOf):
     def convert(self, value: object) -> tuple[Any, ...]:
-        if isinstance(value, list | tuple) or getattr(value, "ndim", 0):
+        if isinstance(value, list | tuple) or getattr(value, "ndim", False):
             listed: Any = value.__array__() if hasattr(value, "__array__") else value
             if len(listed) > MAX_CORRELATED:
                 raise InputError(f"must have at most {MAX_CORRELATED} coordinates, not {len(listed):,}.")

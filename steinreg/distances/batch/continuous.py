@@ -46,8 +46,8 @@ def _kolmogorov(p: Rows, q: Rows, grid: Grid) -> Float:
 
 
 def _gaps_at_turns(p: Rows, q: Rows, grid: Grid) -> tuple[Float, Plain]:
-    def relative_gap(x: Floats, _: Plain) -> Floats:
-        return np.tanh((p.formula("density", x, ROUGH) - q.formula("density", x, ROUGH)) / 2)  # type: ignore[no-any-return]
+    def relative_gap(x: Floats, _: Plain) -> Plain:
+        return np.tanh((p.formula("density", x, ROUGH) - q.formula("density", x, ROUGH)) / 2)
 
     first, second = (np.exp(rows.formula("density", grid.x, ROUGH) + 0 * grid.dx) for rows in (p, q))
     turns = find_turns(grid, first, second, relative_gap)
@@ -80,10 +80,10 @@ def _wasserstein(p: Rows, q: Rows, grid: Grid) -> Float:
     halves = [(grid.x[..., :middle], False), (grid.x[..., middle:], True)]
     (p_left, p_right), (q_left, q_right) = ([rows.tail(*half, ROUGH) for half in halves] for rows in (p, q))
 
-    def relative_gap(x: Floats, columns: Plain) -> Floats:
+    def relative_gap(x: Floats, columns: Plain) -> Plain:
         upper = columns >= middle
         first, second = (_either_tail(rows, x, upper) for rows in (p, q))
-        return (first - second) / (first + second) * np.where(upper, -1, 1)  # type: ignore[no-any-return]
+        return (first - second) / (first + second) * np.where(upper, -1, 1)
 
     turns = find_turns(grid, side_by_side([p_left, q_right]), side_by_side([q_left, p_right]), relative_gap)
     x = _with_edges(p, q, turns)
@@ -99,9 +99,9 @@ def _wasserstein(p: Rows, q: Rows, grid: Grid) -> Float:
     return _only(have_means, _variation(values, final, 2 * turns.doubt(*at_roots)))
 
 
-def _either_tail(rows: Rows, x: Floats, upper: Plain) -> Floats:
+def _either_tail(rows: Rows, x: Floats, upper: Plain) -> Plain:
     if (count := np.count_nonzero(upper)) in (0, upper.size):
-        return rows.tail(x, bool(count), ROUGH)  # type: ignore[no-any-return]
+        return rows.tail(x, bool(count), ROUGH)
     return np.where(upper, rows.tail(x, True, ROUGH), rows.tail(x, False, ROUGH))
 
 
