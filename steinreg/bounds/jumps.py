@@ -13,9 +13,9 @@ from steinreg.bounds.vanishing import vanishes
 from steinreg.core.expression import Exact
 from steinreg.core.family import Number
 from steinreg.core.support import Span, ordered
-from steinreg.distances.pair import Pair
 from steinreg.laws.law import Law, once_per_arithmetic
 from steinreg.numerics.accuracy import Divergent, OwnDigits
+from steinreg.numerics.chart import Cell
 from steinreg.numerics.limits import approach, limit_along
 from steinreg.numerics.points import Integrand, Points
 
@@ -93,10 +93,12 @@ class Jump:
         return y, below, approach(right.low, right, m)[1]
 
 
-def jumps_of_ratio(pair: Pair, target: Law, other: Law, step: Exact) -> list[Jump]:
+def jumps_of_ratio(
+    target: Law, other: Law, shared: list[Cell], step: Exact, own_digits: OwnDigits
+) -> list[Jump]:
     support = target.support
     if step:
-        cuts = ordered(end for cell in pair.shared_cells for end in (cell.span.low - step, cell.span.high))
+        cuts = ordered(end for cell in shared for end in (cell.span.low - step, cell.span.high))
         meetings = [(Span(x, x, step, x), Span(x + step, x + step, step, x)) for x in cuts]
     else:
         knots = [-math.inf, *ordered(support.knots + other.support.knots), math.inf]
@@ -106,4 +108,4 @@ def jumps_of_ratio(pair: Pair, target: Law, other: Law, step: Exact) -> list[Jum
         for left, right in meetings
         if support.low <= left.low and right.high <= support.high
     ]
-    return [jump for jump in jumps if jump.is_real(pair.own_digits)]
+    return [jump for jump in jumps if jump.is_real(own_digits)]

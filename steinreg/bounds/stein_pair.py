@@ -32,6 +32,7 @@ from steinreg.numerics.survey import LevelTail
 T = TypeVar("T")
 
 _FEW_DIGITS = 6
+_MOST_SCATTERED = 1000
 
 
 class SteinPair:
@@ -55,9 +56,19 @@ class SteinPair:
         """0 for two densities, or the step of the one lattice that holds both laws."""
         if self.pair.continuous:
             return 0
-        if self.pair.lattice is None:
+        if self.lattice is None:
             raise NotApplicable("the laws neither both have densities nor share a lattice")
-        return self.pair.lattice.step
+        return self.lattice.step
+
+    @cached_property
+    def lattice(self) -> Span | None:
+        """The two may have different steps, if one law lives on some of the other's points."""
+        supports = self.target.support, self.other.support
+        if self.pair.lattice or any(support.intervals for support in supports):
+            return self.pair.lattice
+        runs = [run for support in supports for run in support.runs]
+        finest = min((run for run in runs if not run.is_atom), key=lambda run: run.step, default=None)
+        return finest if finest and all(map(finest.has_on_lattice, runs)) else None
 
     @cached_property
     def setting(self) -> Setting:
@@ -92,7 +103,7 @@ class SteinPair:
     @cached_property
     def rescaled(self) -> tuple[SteinPair, Exact]:
         """The pair on a lattice that the setting fits, and the length that one of its units stands for."""
-        lattice, chosen = self.pair.lattice, self.chosen_setting
+        lattice, chosen = self.lattice, self.chosen_setting
         settings = [chosen] if chosen else [s for s in self.target.registry.settings.values() if s.standard]
         if lattice is None or any(setting.step == lattice.step for setting in settings):
             return self, 1
@@ -170,14 +181,20 @@ class SteinPair:
     @cached_property
     def jumps(self) -> list[Jump]:
         """The places inside the target's support where r changes at once."""
-        return jumps_of_ratio(self.pair, self.target, self.other, self.step)
+        return jumps_of_ratio(self.target, self.other, self.cells, self.step, self.pair.own_digits)
 
     # Integrals and suprema
 
-    @property
+    @cached_property
     def cells(self) -> list[Cell]:
-        """Where both laws have mass."""
-        return _shared_cells(self.pair)
+        """Where both laws have mass. Runs that skip points of the lattice are taken point by point."""
+        cells = _shared_cells(self.pair)
+        if self.pair.lattice or not self.lattice:
+            return cells
+        if sum(cell.span.count for cell in cells) > _MOST_SCATTERED:
+            raise NotApplicable(f"the laws share more than {_MOST_SCATTERED:,} scattered points")
+        places = (c.span.low + k * c.span.step for c in cells for k in range(int(c.span.count)))
+        return [Cell(Span(x, x, self.step, x)) for x in places]
 
     @cached_property
     def _target_cells(self) -> list[Cell]:
@@ -242,7 +259,8 @@ class SteinPair:
         _ = self.operators
 
     def require_unbroken(self, law: Law) -> None:
-        if law.support.has_gaps:
+        skips = any(not run.is_atom and run.step != self.step for run in law.support.runs)
+        if skips or law.support.has_gaps:
             raise NotApplicable(f"the support of {self._role(law)} has gaps")
 
     def require_mean(self, law: Law) -> None:

@@ -57,6 +57,17 @@ def test_lattice_bounds_in_every_setting(bound, target, p, other, q, setting):
         assert float(got.value) == pytest.approx(want, rel=1e-10), got
 
 
+@pytest.mark.parametrize("setting", ["forward", "backward"])
+@pytest.mark.parametrize("values", [[2, 4, 6], [0, 1, 2, 4, 6, 8]])
+def test_a_law_on_some_of_the_targets_points(bound, values, setting):
+    x = np.arange(9)
+    with np.errstate(invalid="ignore"):
+        wanted = lattice_bounds(stats.binom(8, 0.5).pmf(x), np.isin(x, values) / len(values), x)
+    for key in [("score", "tv"), ("score-uniform", "wasserstein"), ("poincare", "kl")]:
+        got = bound(key[0], "binomial(8, 0.5)", f"finite(values={values})", key[1], setting=setting)
+        assert float(got.value) == pytest.approx(wanted[key], rel=1e-10)
+
+
 @pytest.mark.parametrize("setting", ["derivative", "gaussian"])
 def test_continuous_bounds_in_every_setting(bound, setting):
     p, q = stats.beta(3, 4), stats.beta(4, 4.5)

@@ -21,6 +21,8 @@ KERNELS = ["kernel", "kernel-uniform", "kernel-classical"]
             "share a lattice",
         ),
         (["score", "kernel"], "bernoulli(0.5)", "finite(values=[0.5])", "wasserstein", "share a lattice"),
+        (["score", "kernel"], "finite(values=[2, 4, 6])", "poisson(4)", "tv", "the target has gaps"),
+        (KERNELS, "poisson(4)", "finite(values=[2, 4, 6])", "tv", "the other law has gaps"),
         (KERNELS, "normal", FAR_NORMAL, "tv", "the other law has gaps"),
         (KERNELS, "poisson(10)", HOLLOW_POISSON, "tv", "the other law has gaps"),
         (["score", "score-uniform", "kernel"], FAR_NORMAL, "normal", "tv", "the target has gaps"),
