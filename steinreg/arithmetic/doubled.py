@@ -71,7 +71,7 @@ class Doubled:
         if (other := _coerce(other)) is None:
             return NotImplemented
         size = self.size * (abs(other.high) + EPSILON * other.size) + abs(self.high) * other.size
-        return _result(two.multiply(self.parts, other.parts), size, self.high * other.high)
+        return _result(two.multiply(self.parts, other.parts), size + _UNDERFLOW, self.high * other.high)
 
     __rmul__ = __mul__
 
@@ -80,7 +80,7 @@ class Doubled:
             return NotImplemented
         rough = self.high / other.high
         size = (self.size + abs(rough) * other.size) / abs(other.high)
-        return _result(two.divide(self.parts, other.parts), size, rough)
+        return _result(two.divide(self.parts, other.parts), size + _UNDERFLOW, rough)
 
     def __rtruediv__(self, other: Any) -> Doubled:
         return NotImplemented if (other := _coerce(other)) is None else other / self

@@ -66,7 +66,7 @@ class Float:
                 self, other = other, self
             # The second-order term matters when both factors are lost in their errors.
             size = self.size * (abs(other.value) + EPSILON * other.size) + abs(self.value) * other.size
-            return Float(self.value * other.value, size)
+            return Float(self.value * other.value, size + _UNDERFLOW)
         if type(other) is int or type(other) is float:
             return Float(self.value * other, self.size * abs(other))
         return self * _convert(other) if isinstance(other, _CONVERTIBLE) else NotImplemented
@@ -76,7 +76,7 @@ class Float:
     def __truediv__(self, other: Any) -> Float:
         if type(other) is Float:
             value = self.value / other.value
-            return Float(value, (self.size + abs(value) * other.size) / abs(other.value))
+            return Float(value, (self.size + abs(value) * other.size) / abs(other.value) + _UNDERFLOW)
         if type(other) is int or type(other) is float:
             return Float(self.value / other, self.size / abs(other))
         return self / _convert(other) if isinstance(other, _CONVERTIBLE) else NotImplemented
@@ -92,7 +92,7 @@ class Float:
         if other == 0:
             return _convert(np.ones_like(self.value)[()])
         reach = abs(self.value) + EPSILON * self.size
-        return Float(self.value**other, abs(other) * reach ** (other - 1) * self.size)
+        return Float(self.value**other, abs(other) * reach ** (other - 1) * self.size + _UNDERFLOW)
 
     def __rpow__(self, other: Any) -> Number:
         return _FUNCTIONS.power(other, self)
@@ -177,7 +177,7 @@ class FloatArithmetic(Numeric):
         if type(x) is Anchored:
             return x * x
         x = self.number(x)
-        return Float(x.value * x.value, x.size * (2 * abs(x.value) + EPSILON * x.size))
+        return Float(x.value * x.value, x.size * (2 * abs(x.value) + EPSILON * x.size) + _UNDERFLOW)
 
     def power(self, x: Number, y: Number) -> Number:
         collapsed = super().power(x, y)

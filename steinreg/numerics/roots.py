@@ -196,7 +196,8 @@ def scout(switch: Switch, chart: Chart, m: Numeric, depth: int, scale: float = -
     reach, farthest = FLOAT_REACH + 1, 2.0 ** min(m.bits - 40, math.log2(_FARTHEST))
     while True:
         found = _scout_within(switch, chart, m, depth, scale, reach)
-        if found.beyond_reach <= found.scale - depth or _FARTHEST > reach >= farthest:
+        negligible = found.beyond_reach <= found.scale - depth or found.beyond_reach < found.doubt
+        if negligible or _FARTHEST > reach >= farthest:
             return found
         if reach == _FARTHEST:
             raise _too_far_out()

@@ -53,7 +53,7 @@ def formulas_table(found: Formulas) -> Table:
 
 def formula_comparison_table(result: Any, *, every_bound: bool = False) -> Table:
     """Each formula once. Why a bound has none is said only if no other has, or on request."""
-    found: dict[str, Any] = {}
+    found: dict[object, Any] = {}
     for bound in result.bounds:
         if bound.value is not None:
             found.setdefault(bound if every_bound else (bound.side, bound.value, bound.conditions), bound)

@@ -60,6 +60,15 @@ def test_elements_are_exact_numbers():
     assert sr.distribution("poisson", np.array([0.1], np.float32))[0] == sr.distribution("poisson(0.1)")
 
 
+def test_parameters_whose_squares_leave_the_range_of_floats():
+    sigma = np.array([1e-200, 1e-160, 1, 1e200])
+    got = sr.distance(
+        sr.distribution("normal", 0, sigma), sr.distribution("normal", sigma / 4, 3 * sigma), "wasserstein"
+    )
+    want = 2 * (2 / np.pi) ** 0.5 * np.exp(-1 / 128) + special.erf(1 / 128**0.5) / 4
+    np.testing.assert_allclose(got, want * sigma, rtol=TWELVE_DIGITS)
+
+
 def test_an_empty_array():
     assert sr.distance("normal", sr.distribution("student_t", df=np.empty((0, 3)))).shape == (0, 3)
 
