@@ -11,18 +11,26 @@ import attrs
 import numpy as np
 
 from steinreg.adapters.float_density import FloatDensity
-from steinreg.adapters.recorded import RecordedDensity, as_formula, check_recorded, log_of, without_factors
+from steinreg.adapters.recorded import (
+    RecordedDensity,
+    as_formula,
+    check_recorded,
+    log_of,
+    without_factors,
+)
 from steinreg.arithmetic.numeric import Floats
 from steinreg.calculus.callables import Adapted, adapt
 from steinreg.calculus.opaque import InFloats
 from steinreg.calculus.terms import Term
 from steinreg.core.exact import to_exact
-from steinreg.core.expression import apply, is_infinite, needs_value
+from steinreg.core.expression import Exact, apply, is_infinite, needs_value
 from steinreg.core.extent import Extent
+from steinreg.core.family import Family
 from steinreg.core.registry import Registry, default_registry
 from steinreg.core.support import Span, Support, ratio
 from steinreg.laws.distribution import Distribution, distribution
 from steinreg.laws.positivity import fault_at
+from steinreg.laws.spikes import find_spikes
 from steinreg.numerics.accuracy import FLOATS
 
 _ROUNDING_BELOW_ZERO = 1e-14
@@ -46,46 +54,47 @@ def density(
     """
     registry = registry or default_registry()
     extent = Extent(low, high, step, tuple(breaks) or None)
-    if free := extent.free_parameters() * callable(function):
+    if not callable(function):
+        return Distribution(_from_formula(to_exact(function), log, extent, registry), registry)
+    return Distribution(_from_callable(function, log, extent, registry), registry)
+
+
+def _from_formula(formula: Exact, log: bool, extent: Extent, registry: Registry) -> Family:
+    arguments = {"formula": apply("exp", formula) if log else formula, **extent.arguments()}
+    return registry.family(extent.name)(**arguments)
+
+
+def _from_callable(function: Callable[[Any], Any], log: bool, extent: Extent, registry: Registry) -> Family:
+    """The most exact form that the callable allows: a formula, a recording, or a function of floats."""
+    if free := extent.free_parameters():
         raise needs_value(free)
-    term = adapt(function).term if callable(function) else None
-    if (formula := to_exact(function) if term is None else as_formula(term)) is not None:
-        formula = apply("exp", formula) if log else formula
-        return distribution(extent.name, formula, registry=registry, **extent.arguments())
-    assert callable(function) and term is not None
+    term = adapt(function).term
+    if (formula := as_formula(term)) is not None:
+        return _from_formula(formula, log, extent, registry)
     name = getattr(function, "__name__", type(function).__name__).strip("<>")
     label = extent.spelt(f"exp(<{name}>)" if log else f"<{name}>")
     whole = Adapted(without_factors(Term("exp", (term,)) if log else term))
     if whole.outline.most_digits == math.inf and not whole.switches:
-        return Distribution(RecordedDensity((function, extent), label, whole, extent), registry)
-    if whole.outline.noisy:
-        in_floats = _Logged(_Vectorised(function, name, bool(extent.step)), label, log)
-    else:
-        check_recorded(whole, Support((extent.whole(),)), label)
-        in_floats = _Recorded(Adapted(log_of(whole.term)))
-    reason = whole.outline.limited_by or "its kinks and jumps can only be found in floats"
-    return _float_density(function, label, in_floats, extent, reason, registry)
-
-
-def _float_density(
-    source: object,
-    label: str,
-    log: Callable[[Floats], Floats],
-    extent: Extent,
-    reason: str,
-    registry: Registry,
-) -> Distribution:
-    span = extent.whole()
-    if not span.step or (Span(-math.inf, math.inf, 1).covers(span) and span.step == 1):
-        return Distribution(
-            FloatDensity(source, label, log, span, extent.breaks or (), limited_by=reason), registry
-        )
-    low, high = (
-        end if is_infinite(end) else ratio(end - span.origin, span.step) for end in (span.low, span.high)
+        return RecordedDensity(function, label, whole, extent)
+    span, reason = (
+        extent.whole(),
+        whole.outline.limited_by or "its kinks and jumps can only be found in floats",
     )
+    in_floats: Callable[[Floats], Floats]
+    if whole.outline.noisy:
+        in_floats, spikes = _Logged(_Vectorised(function, name, bool(span.step)), label, log), []
+    else:
+        check_recorded(whole, Support((span,)), label)
+        logged = Adapted(log_of(whole.term))
+        in_floats = _Recorded(logged)
+        spikes = find_spikes(lambda points, m: logged(points.x, m), Support((span,)))
+    if span.step == 0 or (span.step == 1 and span.on_lattice(0)):
+        return FloatDensity(function, label, in_floats, span, extent.breaks or (), spikes, limited_by=reason)
+    low, high = (x if is_infinite(x) else ratio(x - span.origin, span.step) for x in (span.low, span.high))
     label = Extent(low, high, 1).spelt(f"<{label} by steps>")
-    counted = FloatDensity(source, label, _AtSteps(log, span), Span(low, high, 1), limited_by=reason)
-    return distribution("affine", counted, span.origin, span.step, registry=registry)
+    counted = FloatDensity(function, label, _AtSteps(in_floats, span), Span(low, high, 1), limited_by=reason)
+    moved: Family = distribution("affine", counted, span.origin, span.step, registry=registry).family
+    return moved
 
 
 @attrs.frozen

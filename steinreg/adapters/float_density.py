@@ -14,6 +14,7 @@ from steinreg.adapters.float_ends import End, Sample
 from steinreg.adapters.float_scan import Scan
 from steinreg.adapters.foreign import Foreign
 from steinreg.adapters.sampler import Sampler
+from steinreg.arithmetic.base import Arithmetic
 from steinreg.arithmetic.doubled import carried
 from steinreg.arithmetic.numeric import Floats, Numeric
 from steinreg.core.errors import ComputationError, NoMoreDigits, shorten
@@ -22,7 +23,6 @@ from steinreg.core.family import Number
 from steinreg.core.registry import Registry
 from steinreg.core.support import Span, Support
 from steinreg.laws.formula_law import FormulaLaw
-from steinreg.laws.landmarks import find_landmarks
 from steinreg.laws.law import Law, once_per_arithmetic
 from steinreg.laws.positivity import infinite_mass
 from steinreg.numerics.accuracy import FLOATS, working, zero_test_bits
@@ -43,6 +43,8 @@ class FloatDensity(Foreign):
     log: Callable[[Floats], Floats] = attrs.field(eq=False)
     range: Span
     breaks: tuple[Exact, ...] = ()
+    spikes: Sequence[Landmark] = attrs.field(default=(), eq=False)
+    """Humps that a scan might step over."""
     median: Callable[[], float] | None = attrs.field(default=None, eq=False)
     """Where to look if the density is 0 wherever it is tried."""
     has_unit_mass: bool = False
@@ -55,6 +57,7 @@ class FloatDensity(Foreign):
                 Sampler(self.log, whole=bool(self.range.step)),
                 self.range,
                 self.breaks,
+                self.spikes,
                 self.median,
                 self.label,
             )
@@ -62,6 +65,9 @@ class FloatDensity(Foreign):
     def check(self) -> None:
         if not all(end.has_finite_mass for end in self.scan.ends):
             raise infinite_mass(shorten(self))
+
+    def log_density(self, x: Number, m: Arithmetic) -> Number:
+        raise ComputationError(f"{shorten(self)} has no formula: {self.limited_by}.")
 
     def numbers(self) -> Iterator[Exact]:
         # One number as long to write as a float stands for all that are hidden in the function.
@@ -82,7 +88,8 @@ class FloatLaw(FormulaLaw):
 
     @cached_property
     def landmarks(self) -> Sequence[Landmark]:
-        return find_landmarks(self.unscaled_log_density, self.support, self.own_digits, self.family.scan.bulk)
+        with working():
+            return self.family.scan.landmarks()
 
     def log_density_inside(self, points: Points) -> Number:
         return self._sampled(points, self.family.scan.sample, End.log_density)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -12,10 +11,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from steinreg.adapters.float_ends import End
 from steinreg.adapters.sampler import MOST_BREAKS, Sampler, shortest_between
 from steinreg.arithmetic.floats import EPSILON
-from steinreg.arithmetic.numeric import Floats
+from steinreg.arithmetic.numeric import Floats, Plain
 from steinreg.core.errors import ComputationError, InputError, shorten
-from steinreg.core.expression import Exact, is_infinite
+from steinreg.core.expression import Exact
 from steinreg.core.support import Span, Support, ordered
+from steinreg.laws.cells import spans_of
 from steinreg.laws.positivity import fault_at
 from steinreg.numerics.chart import Landmark
 
@@ -27,6 +27,7 @@ _CENTRAL_DIFFERENCES = np.array([2100, -600, 150, -25, 2]) / 2520, np.array([672
 """Of orders 10 and 8."""
 _MOST_LOOKS = 12
 _NOISE_STRIDE = 6
+_RETREAT = 5
 _MOST_LISTED = 100_000
 _FARTHEST_BULK = 1e60
 _FAR_WIDTHS = 1e6
@@ -43,21 +44,32 @@ class Scan:
         sampler: Sampler,
         whole: Span,
         breaks: Sequence[Exact],
+        spikes: Sequence[Landmark],
         median: Callable[[], float] | None,
         label: str,
     ) -> None:
         self._sampler, self._range, self._label = sampler, whole, shorten(label)
-        self._x, self._values = np.empty(0), np.empty(0)
+        self._x: Floats = np.empty(0)
+        self._values: Floats = np.empty(0)
+        self._humps = [(float(spike.centre), math.exp(spike.log_width)) for spike in spikes]
+        for hump in self._humps:
+            self._look_about(*hump)
         centre, width = self._find_bulk(median)
-        self.bulk = Landmark(centre, math.log(width))
-        spans = list(self._spans())
+        self._humps.append((centre, width))
+        self._centre = centre
+        edges = self._edges()
+        spans = list(self._spans(edges))
         if not whole.step:
             near = self._weighty(2 * _NEGLIGIBLE)
-            breaks = [*breaks, *(b for s in spans for b in sampler.breaks(*self._within(s, near)))]
+            breaks = [
+                *breaks,
+                *edges.values(),
+                *(b for s in spans for b in sampler.breaks(*self._within(s, near))),
+            ]
         self.support = Support(
             tuple(spans), tuple(ordered(b for b in breaks if any(s.low < b < s.high for s in spans)))
         )
-        self._knots, self._width = np.array([math.inf, *map(float, self.support.knots)]), width
+        self._knots = np.array([math.inf, *map(float, self.support.knots)])
         if not whole.step:
             for knot in set(self._knots[1:]) - {float(whole.low), float(whole.high)}:
                 self._look(knot - width * _NEARNESSES, knot + width * _NEARNESSES)
@@ -87,6 +99,24 @@ class Scan:
         slope, rougher = ((ahead - behind) @ weights / spacing for weights in _CENTRAL_DIFFERENCES)
         return slope, 2 * abs(slope - rougher) + 2 * self.sample(x, error_of_x)[1] / spacing
 
+    def landmarks(self) -> list[Landmark]:
+        """The bulk of each stretch between knots, and every hump that those do not already resolve."""
+        found, least = list(self._humps), float(self._range.step)
+        for span in spans_of([self.support]):
+            x, values = self._within(span, self._weighty(2 * _NEGLIGIBLE))
+            if len(x) < 3:
+                continue
+            first, middle, third = _quartiles(x, values + np.log(np.gradient(x)))
+            found.append((middle, max((third - first) / 2, least, 4 * math.ulp(middle))))
+            peaks = np.flatnonzero((values[1:-1] > values[:-2]) & (values[1:-1] >= values[2:])) + 1
+            for i in peaks[np.argsort(-values[peaks])][:MOST_BREAKS]:
+                lower = values < values[i] - 0.5
+                width = abs(x[lower] - x[i]).min(initial=math.inf)
+                is_hump = lower[:i].any() and lower[i:].any()
+                if is_hump and all(math.hypot(own, centre - x[i]) > 3 * width for centre, own in found):
+                    found.append((x[i], width))
+        return [Landmark(float(centre), math.log(width)) for centre, width in sorted(set(found))]
+
     def _noise_profile(self) -> tuple[Floats, Floats]:
         """Some places, and for each gap around them the most noise that was seen nearby."""
         chosen = np.flatnonzero(self._weighty(2 * _NEGLIGIBLE))
@@ -99,7 +129,9 @@ class Scan:
     def _room(self, x: Floats) -> Floats:
         """How far the function can be taken to be smooth around each point."""
         to_knots = abs(x[:, None] - self._knots).min(1)
-        return np.asarray(np.minimum(to_knots, self._width + abs(x - self.bulk.centre) / 16))
+        return np.asarray(
+            np.min([to_knots, *(width + abs(x - centre) / 16 for centre, width in self._humps)], 0)
+        )
 
     def _find_bulk(self, median: Callable[[], float] | None) -> tuple[float, float]:
         """Look about ever better guesses at the centre and the width, until the points resolve the mass."""
@@ -109,7 +141,7 @@ class Scan:
         reach = (high - low) / 2 if high - low < math.inf else 1.0
         self._look(low + reach * _NEARNESSES, high - reach * _NEARNESSES, np.array([low, high]))
         for _ in range(_MOST_LOOKS):
-            self._look(centre - width * _DISTANCES, centre + width * _DISTANCES)
+            self._look_about(centre, width)
             if not np.isfinite(self._values).any():
                 if median is None:
                     raise InputError(
@@ -117,7 +149,7 @@ class Scan:
                     )
                 centre, median = float(median()), None
                 continue
-            first, centre, third = self._quantiles(np.array([0.25, 0.5, 0.75])).tolist()
+            first, centre, third = _quartiles(self._x, self._log_masses())
             width = max((third - first) / 2, float(step), 4 * math.ulp(centre))
             if np.count_nonzero((first <= self._x) & (self._x <= third)) >= (min(width, 24) if step else 24):
                 break
@@ -130,6 +162,9 @@ class Scan:
         if step and np.ptp(weighty := self._x[self._weighty()]) < _MOST_LISTED:
             self._look(np.arange(weighty[0] - 2, weighty[-1] + 3))
         return centre, width
+
+    def _look_about(self, centre: float, width: float) -> None:
+        self._look(centre - width * _DISTANCES, centre + width * _DISTANCES)
 
     def _look(self, *places: Floats) -> None:
         x, low, high = np.concatenate(places), float(self._range.low), float(self._range.high)
@@ -147,53 +182,63 @@ class Scan:
         usable = np.isfinite(self._values) & (abs(self._x) < _FARTHEST_BULK)
         return np.where(usable, self._values + np.log(widths), -math.inf)
 
-    def _weighty(self, depth: float = _NEGLIGIBLE) -> Floats:
+    def _weighty(self, depth: float = _NEGLIGIBLE) -> Plain:
         masses = self._log_masses()
-        return np.asarray(masses >= masses.max() - depth)
+        return masses >= masses.max() - depth
 
-    def _quantiles(self, levels: Floats) -> Floats:
-        logs = self._log_masses()
-        masses = np.exp(logs - logs.max())
-        return np.asarray(np.interp(levels, (masses.cumsum() - masses / 2) / masses.sum(), self._x))
-
-    def _within(self, span: Span, among: Floats) -> tuple[Floats, Floats]:
+    def _within(self, span: Span, among: Plain) -> tuple[Floats, Floats]:
         low, high = float(span.low), float(span.high)
         inside = (low <= self._x) & (self._x <= high) if span.step else (low < self._x) & (self._x < high)
         return self._x[inside & among], self._values[inside & among]
 
-    def _spans(self) -> Iterator[Span]:
-        """The range without the stretches at which the density drops to 0. Fading out makes no edge."""
-        finite, weighty, step = np.isfinite(self._values), self._weighty(), self._range.step
+    def _edges(self) -> dict[int, Exact]:
+        """Where the density drops to 0, by the index of the point before. Fading out makes no edge."""
+        finite, weighty = np.isfinite(self._values), self._weighty()
         changes = np.flatnonzero((finite[:-1] != finite[1:]) & (weighty[:-1] | weighty[1:]))
         if len(changes) > MOST_BREAKS:
             raise ComputationError(f"{self._label} drops to 0 in too many places. Is its step right?")
-        falls = finite[changes]
-        inner, outer = self._sampler.last_finite(self._x[changes + ~falls], self._x[changes + falls])
+        last, lost = changes + ~finite[changes], changes + finite[changes]
+        inner, outer = self._sampler.last_finite(self._x[last], self._x[lost])
         sudden = self._sampler(inner) > _LOG_UNDERFLOW
-        low: Exact | None = self._range.low
-        for fall, last, lost, beyond in zip(
-            *(a[sudden].tolist() for a in (falls, inner, outer, changes + falls)), strict=True
-        ):
-            edge = round(last) if step else shortest_between(last, lost)
-            if not self._values[beyond] == -math.inf:
-                raise fault_at(self._label, "not a finite real number", self._x[beyond])
-            if fall and low is not None:
-                yield Span(low, edge, step)
-            low = None if fall else edge
-        if low is not None:
-            yield Span(low, self._range.high, step)
+        if (undefined := sudden & (self._values[lost] != -math.inf)).any():
+            raise fault_at(self._label, "not a finite real number", self._x[lost[undefined][0]])
+        return {
+            int(change): round(a) if self._range.step else shortest_between(a, b)
+            for change, a, b in zip(
+                changes[sudden], inner[sudden].tolist(), outer[sudden].tolist(), strict=True
+            )
+        }
+
+    def _spans(self, edges: dict[int, Exact]) -> Iterator[Span]:
+        """The range without the stretches of zeros that have an edge, or the end of the range, on both sides."""
+        low, step = self._range.low, self._range.step
+        zeros = np.flatnonzero(np.diff(~np.isfinite(self._values), prepend=False, append=False)) - 1
+        for before, last in zeros.reshape(-1, 2).tolist():
+            if before in edges and last == len(self._x) - 1:
+                yield Span(low, edges[before], step)
+                return
+            if last in edges and (before in edges or before < 0):
+                if before >= 0:
+                    yield Span(low, edges[before], step)
+                low = edges[last]
+        yield Span(low, self._range.high, step)
 
     def _ends(self) -> Iterator[End]:
         usable = np.isfinite(self._values) & ~((self._values < _LOG_UNDERFLOW + 20) & self._underflows)
-        for whole in self.support.spans:
-            cuts = [b for b in self.support.breaks if whole.low < b < whole.high]
-            for span in (Span(a, b, whole.step) for a, b in pairwise([whole.low, *cuts, whole.high])):
-                x, _ = self._within(span, usable)
-                for side, edge in ((-1, span.low), (1, span.high)):
-                    if len(x) > 8 and (is_infinite(edge) or not span.step or edge not in (x[0], x[-1])):
-                        inner = (
-                            min(max(self.bulk.centre, x[4]), x[-5])
-                            if span.step or not cuts
-                            else x[len(x) // 2]
-                        )
-                        yield End.fit(self.sample, span, side, float(inner), float(x[-1 if side > 0 else 0]))
+        for span in spans_of([self.support]):
+            x, tried = self._within(span, usable)[0], self._within(span, True)[0]
+            if len(x) < 2 * _RETREAT + 3:
+                continue
+            inner = self._centre if x[_RETREAT] < self._centre < x[-1 - _RETREAT] else x[len(x) // 2]
+            for side, edge, index in ((-1, span.low, 0), (1, span.high, -1)):
+                if not span.step or edge != x[index]:
+                    # Values that fade out have often lost their digits just before.
+                    fades = not span.step and x[index] != tried[index]
+                    yield End.fit(
+                        self.sample, span, side, float(inner), float(x[index - side * _RETREAT * fades])
+                    )
+
+
+def _quartiles(x: Floats, log_masses: Floats) -> list[float]:
+    masses = np.exp(log_masses - log_masses.max())
+    return list(map(float, np.interp([0.25, 0.5, 0.75], (masses.cumsum() - masses / 2) / masses.sum(), x)))

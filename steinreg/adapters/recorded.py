@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 import attrs
 
@@ -91,6 +92,10 @@ def check_recorded(function: Adapted, support: Support, label: str) -> None:
     check_density(scaled, support, lambda: function.outline.own_digits, label)
 
 
+def _spread(term: Term) -> tuple[Any, ...]:
+    return term.operation, *term.operands
+
+
 def as_formula(term: Term) -> Exact | None:
     """The term as a formula that a spec could hold, if there is one."""
     room = _LONGEST_FORMULA
@@ -98,7 +103,7 @@ def as_formula(term: Term) -> Exact | None:
     def spelt(part: Term) -> Exact:
         nonlocal room
         room -= 1
-        match part.operation, *part.operands:
+        match _spread(part):
             case _ if room < 0:
                 pass
             case ["x"]:
@@ -127,7 +132,7 @@ def as_formula(term: Term) -> Exact | None:
 
 def without_factors(term: Term) -> Term:
     """The term without its positive constant factors, which may be rounded but do not change the law."""
-    match term.operation, *term.operands:
+    match _spread(term):
         case "*" | "/", left, right if _is_positive_constant(right):
             return without_factors(left)
         case "*", left, right if _is_positive_constant(left):
@@ -151,9 +156,9 @@ def _zeros(term: Term) -> Iterator[Exact]:
 
 def log_of(term: Term) -> Term:
     """log|term|, arranged so that it does not go through a value that under- or overflows."""
-    match term.operation, *term.operands:
-        case "exp", inner:
-            return inner
+    match _spread(term):
+        case "exp", _:
+            return term.operands[0]
         case "*", left, right:
             return Term("+", (log_of(left), log_of(right)))
         case "/", left, right:
@@ -169,8 +174,10 @@ def log_of(term: Term) -> Term:
             return choose(switch, *(logs[id(branch)] for branch in branches))
         case "+", left, right if _is_exponential(left) and _is_exponential(right):
             first, second = log_of(left), log_of(right)
-            lead = Term("softplus", (Term("neg", (Term("abs", (first - second,)),)),))
-            return Term("+", (Term("maximum", (first, second)), lead))
+            rise, fall = Term("-", (first, second)), Term("-", (second, first))
+            return Term(
+                "piecewise", (rise, second + Term("softplus", (rise,)), first + Term("softplus", (fall,)))
+            )
     return Term("log", (Term("abs", (term,)),))
 
 

@@ -42,7 +42,7 @@ class Sampler:
         values = self((np.rint(x / spacing)[:, None] + np.arange(-5, _NOISE_ORDER - 3)) * spacing[:, None])
         scatter = abs(np.diff(values, _NOISE_ORDER)).max(1) / _NOISE_GAIN
         stands_still = (np.diff(values) == 0).sum(1) > 1
-        return np.nan_to_num(np.fmax(scatter, trend * stands_still), posinf=0)
+        return np.asarray(np.nan_to_num(np.fmax(scatter, trend * stands_still), posinf=0))
 
     def last_finite(self, inner: Floats, outer: Floats) -> tuple[Floats, Floats]:
         """Close in, from each pair of points, on where the value stops being finite."""

@@ -18,9 +18,9 @@ from steinreg.core.family import Family
 from steinreg.core.registry import Registry
 from steinreg.core.spec import parse
 from steinreg.core.support import Span
-from steinreg.laws.distribution import distribution
 
 _CLASSIC = (stats.rv_continuous, stats.rv_discrete)
+_VECTOR_NORMAL = type(stats.multivariate_normal())
 _NEW_AS_CLASSIC: dict[str, Callable[[Any], tuple[str, dict[str, Any]]]] = {
     "Normal": lambda new: ("norm", {"loc": new.mu, "scale": new.sigma}),
     "StandardNormal": lambda new: ("norm", {}),
@@ -31,11 +31,13 @@ _NEW_AS_CLASSIC: dict[str, Callable[[Any], tuple[str, dict[str, Any]]]] = {
 
 
 def is_scipy_distribution(value: object) -> bool:
-    return isinstance(getattr(value, "dist", value), _CLASSIC) or hasattr(value, "iccdf")
+    return isinstance(getattr(value, "dist", value), (*_CLASSIC, _VECTOR_NORMAL)) or hasattr(value, "iccdf")
 
 
 def from_scipy(value: Any, registry: Registry) -> Family:
     """One of our families where a plugin claims the distribution; otherwise SciPy's own density, in floats."""
+    if isinstance(value, _VECTOR_NORMAL):
+        return _built(registry, "multivariate_normal", mean=value.mean.tolist(), cov=value.cov.tolist())
     if isinstance(value, _CLASSIC):
         if value.shapes and not hasattr(value, "xk"):
             raise InputError(f"SciPy's {value.name} needs its parameters: {value.name}({value.shapes}).")
@@ -65,7 +67,7 @@ def _from_frozen(frozen: Any, registry: Registry) -> Family:
 
 def _arguments(frozen: Any) -> dict[str, Any]:
     shapes = (frozen.dist.shapes or "").replace(",", " ").split() * (not hasattr(frozen.dist, "xk"))
-    return dict(zip([*shapes, "loc", "scale"], frozen.args, strict=False)) | frozen.kwds
+    return dict(zip([*shapes, "loc", "scale"], frozen.args, strict=False), **frozen.kwds)
 
 
 def _is_stock(source: Any) -> bool:
@@ -141,7 +143,7 @@ def _moved(family: Family, shift: Any, scale: Any, registry: Registry) -> Family
 
 
 def _built(registry: Registry, name: str, **arguments: object) -> Family:
-    return distribution(name, registry=registry, **arguments).family
+    return registry.family(name)(**arguments)
 
 
 def _is_discrete(value: Any) -> bool:

@@ -19,6 +19,7 @@ from steinreg.numerics.points import Integrand, Points
 from steinreg.numerics.survey import probe_points
 
 SEARCH_STEP = 1 / 64
+_LOST_HUMP = "a narrow hump, or a pole that is not among the breaks, could not be located"
 _ZOOM = 8
 _MOST_HUMPS = 200
 _MOST_ZOOMS = 4000
@@ -37,11 +38,9 @@ def landmark_from(bulk: tuple[Number, Number], m: Numeric, least_log_width: floa
     return Landmark(place, log2_width * math.log(2))
 
 
-def find_landmarks(
-    log_density: Integrand, support: Support, own_digits: OwnDigits, guess: Landmark | None = None
-) -> list[Landmark]:
+def find_landmarks(log_density: Integrand, support: Support, own_digits: OwnDigits) -> list[Landmark]:
     """Every local maximum that a fine grid shows, each zoomed in on until its width is seen."""
-    cells = [Cell(span, [guess or starting_mark(span)]) for span in spans_of([support])]
+    cells = [Cell(span, [starting_mark(span)]) for span in spans_of([support])]
     return escalate(lambda m: _search(log_density, cells, m), own_digits)
 
 
@@ -139,10 +138,10 @@ def _zoom(
         best = int(np.argmax(relative))
         drop = relative[best] - relative[max(best - 1, 0) : best + 2].min()
         if not m.log2_error(values[best]) < math.log2(max(drop, 1)) - 4:
-            raise Unresolved("a narrow hump could not be located")
+            raise Unresolved(_LOST_HUMP)
         place = plain(place + offsets[best])
         if drop <= 1 or spacing == hull.step:
             log_width = log_magnitude(spacing) - math.log(min(max(2 * drop, 1 / 64), 1)) / 2
             return float(m.floats(values[best])) + log_width, Landmark(place, log_width)
         exponent -= 3 if 0 < best < len(offsets) - 1 or len(offsets) < 2 * _ZOOM + 1 else 0
-    raise Unresolved("a narrow hump could not be located")
+    raise Unresolved(_LOST_HUMP)

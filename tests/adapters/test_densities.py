@@ -44,6 +44,20 @@ def test_a_formula(formula, spec, other):
     assert_same_law(ours, spec, other, 12)
 
 
+@pytest.mark.parametrize(
+    "function",
+    [
+        "exp(-x**2) + 1e6*exp(-(x - 1000)**2*1e12)",
+        "exp(-x**2) + 1e9/sqrt(pi)/(1 + 1e18*(x - 3)**2)",
+        lambda x: max(0, 1 - abs(x)) + 1e5 * math.exp(-math.pi * (1e5 * (x - 3)) ** 2),
+        lambda x: max(0, 1 - abs(x)) + 1e4 * math.exp(-math.pi * (1e4 * (x - 10 / 3)) ** 2),
+    ],
+)
+def test_a_spike_that_another_term_hides_holds_its_half_of_the_mass(function):
+    beyond = mp.erfc(2) / 2 if isinstance(function, str) else 0
+    assert_digits(sr.density(function).sf(2, 8), (1 + beyond) / 2, 8)
+
+
 def test_a_formula_to_thirty_digits():
     assert_digits(sr.distribution("density(exp(-x**4))").variance(30), mp.gamma(0.75) / mp.gamma(0.25), 30)
 
@@ -116,6 +130,12 @@ def test_a_recorded_callable_has_every_digit(function, options, spec, other):
 )
 def test_a_callable_of_floats(function, options, spec, other):
     assert_same_law(sr.density(function, **options), spec, other, 8)
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_gap_with_an_edge_on_one_side_only_loses_no_mass(side):
+    law = sr.density(on_floats(lambda x: (abs(x) < 0.5) + math.exp(-math.pi * (x - 40 * side) ** 2)))
+    assert_digits(law.mean(8), 20 * side, 8)
 
 
 def test_a_kernel_density_estimate():

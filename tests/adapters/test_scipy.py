@@ -23,7 +23,10 @@ SAMPLE = {
 SAMPLE |= {"kappa4", "nchypergeom_fisher", "arcsine", "levy_l", "randint"}
 
 
-@pytest.mark.parametrize(("name", "shapes"), [example for example in EXAMPLES if example[0] in SAMPLE])
+@pytest.mark.parametrize(
+    ("name", "shapes"),
+    [example for example in EXAMPLES if example[0] in SAMPLE] + [("jf_skew_t", (3.32, 1.94))],
+)
 def test_the_distance_to_a_shifted_copy(name, shapes):
     p, q, expected = shifted_pair(name, shapes)
     assert_digits(sr.distance(p, q, "kolmogorov", digits=6), expected, 6)
@@ -59,6 +62,17 @@ def test_what_we_have_is_mapped_exactly(theirs, spec):
 @pytest.mark.skipif(not hasattr(stats, "Binomial"), reason="this SciPy has no new-style lattice laws")
 def test_a_new_style_lattice_law_does_not_interpolate():
     assert_digits(sr.distribution(stats.Binomial(n=4, p=0.5)).cdf(1.5, 30), mp.mpf(5) / 16, 30)
+
+
+def test_a_normal_vector():
+    theirs = stats.multivariate_normal([0, 1], [[2, 0.5], [0.5, 1]])
+    assert sr.distribution(theirs) == sr.distribution("multivariate_normal([0, 1], [[2, 0.5], [0.5, 1]])")
+
+
+def test_nothing_is_proved_from_floats():
+    pytest.importorskip("flint")
+    with pytest.raises(sr.ComputationError, match="no formula"):
+        sr.distance(stats.moyal(), "normal", digits=6, certify=True)
 
 
 def test_a_subclass_is_not_taken_for_its_parent():
