@@ -101,7 +101,7 @@ def domain(model: Model, rows: Rows) -> Support:
     for condition in conditions:
         if not model.involves(condition.formula):
             merged = rows.merged(free_names(condition.formula)) if condition.whole else rows
-            if np.any(failed := condition.fails(merged)):
+            if np.any(failed := np.concatenate([condition.fails(block) for block in merged.blocks()])):
                 raise _impossible(model, rows, int(merged.positions[failed].min()))
     varying = [condition for condition in conditions if model.involves(condition.formula)]
     if not (spans := _solve(model, rows, [condition for condition in varying if not condition.whole])):

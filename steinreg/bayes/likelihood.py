@@ -18,6 +18,7 @@ from steinreg.bayes.conjugate import likelihood_exponents
 from steinreg.bayes.factor import COST_OF_A_LAW, Factor, Shape
 from steinreg.bayes.model import Model
 from steinreg.bayes.rows import OBSERVED, Rows
+from steinreg.bounds.budget import check_time
 from steinreg.core.conjugacy import Exponents
 from steinreg.core.errors import ComputationError, InputError, Unresolved
 from steinreg.core.expression import Exact
@@ -52,6 +53,7 @@ def sum_over_rows(term: Term, rows: Rows, points: Points, *, slope: bool = False
     offsets, height = m.reshape(points.offset, (-1, 1)), _BLOCK // width
 
     def block_sum(offset: Number, block: slice) -> Number:
+        check_time()
         value = argument(points.moved(offset))
         part = {name: column[block] for name, column in columns.items()}
         terms = duals.differentiate(lambda t, d: term(t, part, d), value) if slope else term(value, part, m)
@@ -71,6 +73,7 @@ def point_by_point(value_at: Callable[[Exact, Numeric], Number], points: Points)
     m, offsets = points.m, points.m.reshape(points.offset, (-1,))
 
     def one(offset: Number) -> Number:
+        check_time()
         if not abs(m.log2_bound(offset)) < 4000 and not points.hull.is_atom:
             return m.number(math.nan)
         place = points.anchor + m.fraction(offset)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 
@@ -25,18 +26,38 @@ from steinreg.laws.landmarks import find_landmarks
 from steinreg.laws.law import Law, once_per_arithmetic
 from steinreg.laws.mixture_law import MixtureLaw
 from steinreg.laws.point_law import PointLaw
-from steinreg.numerics.accuracy import FLOATS, escalate
+from steinreg.numerics.accuracy import FLOATS, escalate, working
 from steinreg.numerics.chart import Chart, Landmark
 from steinreg.numerics.cumulative import Cumulative
-from steinreg.numerics.points import Points, once_per_points
+from steinreg.numerics.points import EVERYWHERE, Points, once_per_points
 
 _WORTH_A_TABLE = 8
 """The cost of a factor from which a table is quicker."""
 _CHEAP_IN_FLOATS = 2000
 _CHEAP_IN_MULTIPRECISION = 300
 _FEW_KINKS = 4
+_KINK_DEPTH = 40
 _WEIGHTY_DEPTH = 70
 _UNDERFLOW_DEPTH = 780
+
+
+def weighty_kinks(likelihood: Factor, prior: Factor, kinks: Sequence[Exact]) -> Sequence[Exact]:
+    """The likelihood's breaks, without the mere kinks where the posterior has next to no mass.
+
+    Every break makes a cell of every integral. The quadrature still finds a kink that is left out, if it must.
+    """
+    if len(kinks) <= _FEW_KINKS:
+        return kinks
+    with suppress(Unresolved), working():
+        x = np.array([float(kink) for kink in kinks])
+        sides = [
+            Points(FLOATS, 0, FLOATS.array(x + k * 1e-9 * np.diff(x).min()), EVERYWHERE) for k in (-1, 1)
+        ]
+        before, after = (FLOATS.floats(likelihood.log(points)) for points in sides)
+        heights = after + FLOATS.floats(sides[1].full(prior.log(sides[1])))
+        idle = (abs(after - before) < 1e-6) & (heights < np.fmax.reduce(heights) - _KINK_DEPTH)
+        return [kink for kink, dropped in zip(kinks, idle, strict=True) if not dropped]
+    return kinks
 
 
 def posterior_law(family: Family, registry: Registry, support: Support, factors: Sequence[Factor]) -> Law:

@@ -14,7 +14,7 @@ import attrs
 from steinreg.bayes.factor import Factor
 from steinreg.bayes.likelihood import Likelihood
 from steinreg.bayes.model import Model
-from steinreg.bayes.posterior_law import posterior_law
+from steinreg.bayes.posterior_law import posterior_law, weighty_kinks
 from steinreg.bayes.priors import LawPrior, read_prior
 from steinreg.bayes.reading import read_rows
 from steinreg.bayes.written import WrittenLikelihood, is_function
@@ -209,6 +209,8 @@ def _common_support(likelihood: Factor, prior: Factor) -> Support:
             ):
                 part = part.clipped(*(end + inwards * part.step, inwards * math.inf)[::inwards])
         spans += [part] if part else []
-    breaks = (*likelihood.support.breaks, *prior.support.breaks)
-    inner = tuple(x for x in breaks if any(span.low < x < span.high for span in spans))
-    return Support(tuple(dict.fromkeys(spans)), inner)
+    kinks, knots = (
+        [x for x in factor.support.breaks if any(span.low < x < span.high for span in spans)]
+        for factor in (likelihood, prior)
+    )
+    return Support(tuple(dict.fromkeys(spans)), (*weighty_kinks(likelihood, prior, kinks), *knots))

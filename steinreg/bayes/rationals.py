@@ -10,9 +10,8 @@ import numpy as np
 
 from steinreg.arithmetic.numeric import Plain
 from steinreg.bayes.rows import Rows
-from steinreg.core.expression import Exact, Expression, free_names
+from steinreg.core.expression import Exact, Expression, combine, free_names
 
-_BLOCK = 1 << 15
 _MOST_DENOMINATORS = 200
 _HIGHEST_POWER = 8
 
@@ -32,13 +31,13 @@ def rationals(formula: Exact, rows: Rows) -> Rationals:
     if not isinstance(formula, Expression):
         return Rationals(*formula.as_integer_ratio())
     match formula.operation, *formula.operands:
-        case "name", name:
+        case "name", str(name):
             return Rationals(rows.columns[name].numerators, rows.columns[name].denominator)
         case "neg" | "abs", inner:
             top, bottom = rationals(inner, rows)
             return Rationals(-top if formula.operation == "neg" else abs(top), bottom)
         case "**", base, Fraction(denominator=1, numerator=power) if abs(power) <= _HIGHEST_POWER:
-            top, bottom = rationals(base if power >= 0 else 1 / base, rows)
+            top, bottom = rationals(base if power >= 0 else combine("/", 1, base), rows)
             return Rationals(top ** abs(power), bottom ** abs(power))
         case "+" | "-" | "*" | "/", left, right:
             return _combined(formula.operation, rationals(left, rows), rationals(right, rows))
@@ -75,8 +74,7 @@ def total(formula: Exact, rows: Rows) -> Exact:
         case "/", other, constant if not free_names(constant):
             return total(other, rows) / constant
     sums: dict[int, int] = defaultdict(int)
-    for start in range(0, len(rows), _BLOCK):
-        block = rows[slice(start, start + _BLOCK)]
+    for done, block in enumerate(rows.blocks()):
         top, bottom = rationals(formula, block)
         if block.weights is not None:
             top, bottom = top * block.weights.numerators, bottom * block.weights.denominator
@@ -84,6 +82,6 @@ def total(formula: Exact, rows: Rows) -> Exact:
             zip(top, bottom, strict=True) if np.ndim(bottom) else [(top.sum(), bottom)]
         ):
             sums[denominator] += numerator
-        if len(sums) > _MOST_DENOMINATORS + start // _BLOCK:
+        if len(sums) > _MOST_DENOMINATORS + done:
             raise NotRational
     return sum(Fraction(numerator, denominator) for denominator, numerator in sums.items())

@@ -81,9 +81,9 @@ def _rows(given: Mapping[str, object], weights: object) -> Rows:
     observed = _column(given[OBSERVED], "The data", REAL)
     count = len(observed)
 
-    def beside(values: object, subject: str, allowed: Range) -> ExactArray:
+    def beside(values: Any, subject: str, allowed: Range) -> ExactArray:
         found = _column(values, subject, allowed)
-        if len(found) != count and not (len(found) == 1 and np.ndim(values) == 0):  # type: ignore[call-overload]
+        if len(found) != count and not (len(found) == 1 and np.ndim(values) == 0):
             raise InputError(
                 f"{subject} must have one value for each of the {count:,} rows, not {len(found):,}."
             )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +14,8 @@ from steinreg.arithmetic.numeric import Numeric, Plain
 from steinreg.core.expression import Exact
 from steinreg.core.family import Number
 from steinreg.laws.law import once_per_arithmetic
+
+_BLOCK = 1 << 15
 
 OBSERVED = "the observation"
 """The name of the observed column in formulas. It is no identifier, so no name in a model can clash."""
@@ -35,6 +37,10 @@ class Rows:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Rows, (self.columns, self.weights, self.positions)
+
+    def blocks(self) -> Iterator[Rows]:
+        """Parts short enough that exact arithmetic on one takes little memory."""
+        return (self[slice(start, start + _BLOCK)] for start in range(0, len(self), _BLOCK))
 
     def row(self, index: int) -> dict[str, Exact]:
         return {name: column.item(index) for name, column in self.columns.items()}

@@ -55,7 +55,7 @@ def through(other: Numeric, f: Integrand, points: Points) -> Number:
 
 def within_pairs(m: Numeric) -> bool:
     """Whether a table fitted in pairs of floats is worth trying for a computation in this arithmetic."""
-    return m.vectorised or (m.goal <= 64 and m.bits <= 192)
+    return m.bits <= 128 or (m.goal <= 64 and m.bits <= 192)
 
 
 class Table:
@@ -73,7 +73,7 @@ class Table:
         kept = points.memo.get(self)
         if kept is None or np.any(wanted & ~kept[2]):
             kept = points.memo[self] = self._look_up(points, wanted)
-        return kept  # type: ignore[no-any-return]
+        return kept
 
     def _fitted_in(self, m: Numeric) -> Numeric:
         """A long sum loses too many digits in floats to be worth a table there; a value from a law does not."""

@@ -14,6 +14,7 @@ from steinreg.core.exact import to_exact
 from steinreg.numerics.accuracy import FLOATS, working
 from steinreg.numerics.points import EVERYWHERE, Points
 from steinreg.plots.figure import BLUE, COLOURS, GREEN, GREY, INK, RED, Axes, Destination, Plot, figure
+from steinreg.render.impact import percentage
 
 _POINTS = 500
 _TAIL = 0.002
@@ -34,9 +35,9 @@ def plot_impact(impact: PriorImpact | Sequence[PriorImpact], path: Destination =
             _draw_posterior(densities, each.posterior, x, color=colour, label=shorten(each.prior, 40))
             densities.plot(x, _prior_shape(each.posterior, x) * height / 2, ":", color=colour, linewidth=1.2)
             gap = _cdf_gap(each, x)
-            share = "" if each.share is None else f", {100 * each.share:.2g}% of the sd"
+            share = "" if each.share is None else f", {percentage(each.share)} of the sd"
             size = "unknown" if each.distance is None else f"{each.distance:.3g}"
-            step = "post" if each.posterior.support.runs else None
+            step: Any = "post" if each.posterior.support.runs else None
             gaps.fill_between(
                 x, gap, color=colour, alpha=0.3, step=step, label=f"{each.metric} {size}{share}"
             )
@@ -51,11 +52,11 @@ def plot_impact(impact: PriorImpact | Sequence[PriorImpact], path: Destination =
 
 def _grid(posteriors: Sequence[Posterior]) -> Any:
     """Points across each posterior's own bulk, so that a narrow one beside a wide one is drawn too."""
-    ranges = [
+    quartiles = [
         [float(each.quantile(level, 6)) for level in (_TAIL, 0.25, 0.75, 1 - _TAIL)] for each in posteriors
     ]
     ranges = [
-        (max(a, b - 6 * (c - b)), min(d, c + 6 * (c - b))) if c > b else (a, d) for a, b, c, d in ranges
+        (max(a, b - 6 * (c - b)), min(d, c + 6 * (c - b))) if c > b else (a, d) for a, b, c, d in quartiles
     ]
     low, high = min(a for a, _ in ranges), max(b for _, b in ranges)
     margin = (high - low) / 10 or 1

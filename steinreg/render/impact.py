@@ -41,7 +41,7 @@ def impact_table(*impacts: PriorImpact) -> Table:
                 shorten(impact.prior, _LONGEST_NAME),
                 *map(_text, (impact.lower, impact.distance, impact.upper)),
                 _method(impact.best("upper")),
-                *([_percentage(impact.share)] * has_units),
+                *([percentage(impact.share)] * has_units),
             )
         )
         for impact in impacts
@@ -72,5 +72,5 @@ def _method(bound: Bound | None) -> str:
     return "" if bound is None else bound.method
 
 
-def _percentage(share: float | None) -> str:
-    return "" if share is None else f"{100 * share:.3g}%"
+def percentage(share: float | None) -> str:
+    return "" if share is None else f"{float(format(100 * share, '.3g')):g}%"

@@ -1,5 +1,6 @@
 import json
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -67,7 +68,7 @@ def test_worked_figures(prior, figures):
 def assert_ordered(impact, closed):
     """Rounding may cost each number a unit of its fourth digit."""
     chain = [float(x) for x in (impact.lower, impact.distance, score_bound(impact), closed)]
-    assert all(low <= high * 1.002 for low, high in zip(chain, chain[1:], strict=False)), chain
+    assert all(low <= high * 1.002 for low, high in pairwise(chain)), chain
 
 
 @pytest.mark.parametrize("prior", [(2, 3), (0.5, 4), (1, 3), "haldane", "jeffreys"])
@@ -143,7 +144,7 @@ def test_several_priors_the_share_and_the_kakutani_bound():
 
 
 def test_only_the_baseline_is_improper():
-    with pytest.raises(sr.InputError, match="prior flat is improper.*only the baseline.*baseline="):
+    with pytest.raises(sr.InputError, match=r"prior flat is improper.*only the baseline.*baseline="):
         sr.prior_impact("exponential(scale=theta)", 2, "inverse_gamma(3, 1)")
     impact = sr.prior_impact("exponential(scale=theta)", 2, "inverse_gamma(3, 1)", "inverse_gamma(3, 4)")
     assert_digits(impact.distance, 1, 12)

@@ -199,6 +199,14 @@ def test_kinks():
     assert_digits(sr.posterior("laplace(theta, 1)", [1, 2, 6]).mean(), want, 12)
 
 
+def test_kinks_that_are_left_to_the_quadrature():
+    data = [-90, -70, 0, 1, 3, 60, 100]
+    found = sr.posterior("laplace(theta, 1)", data)
+    assert found.support.knots == [0, 1, 3]
+    cuts = [-mp.inf, -90, -70, -20, -5, 0, 1, 3, 8, 20, 60, 100, mp.inf]
+    assert_digits(found.mean(), mean_of(lambda t: mp.exp(-sum(abs(t - x) for x in data)), cuts), 12)
+
+
 def test_a_model_built_from_others():
     def likelihood(t):
         return (3 + 7 * mp.exp(-t)) ** 2 * t**4 * mp.exp(-2 * t)

@@ -69,7 +69,7 @@ def command(
                 "--prefixes and --simulate take one --prior, and --ball in place of --metric."
             )
         sizes = round_sizes(simulate) if simulate else None
-        reading = {"column": column, "weights": weights}
+        reading: dict[str, Any] = {"column": column, "weights": weights}
         growth = sr.concentration(
             model, data, priors[0], baseline, sizes=sizes, digits=digits, **ball, **reading
         )
