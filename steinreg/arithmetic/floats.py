@@ -216,12 +216,6 @@ class FloatArithmetic(Numeric):
     def log_rising(self, a: Number, k: Number) -> Float:
         return self._special(special.log_rising, a, k)
 
-    def log_beta(self, a: Number, b: Number) -> Float:
-        a, b = self.number(a), self.number(b)
-        if every(a.value < b.value):
-            a, b = b, a
-        return self.log_gamma(b) - self.log_rising(a, b)
-
     def digamma(self, x: Number) -> Float:
         return self._special(special.digamma, x)
 

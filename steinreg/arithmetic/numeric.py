@@ -119,6 +119,13 @@ class Numeric(Arithmetic):
         """The relative accuracy for inner integrals, whose errors cancellation may magnify."""
         return self.bits - (5 if self.vectorised else 16)
 
+    def log_beta(self, a: Number, b: Number) -> Number:
+        """The larger argument goes into `log_rising`, where its two large terms cancel on paper."""
+        a, b = self.number(a), self.number(b)
+        if some(swap := self.floats(a) < self.floats(b)):
+            a, b = (b, a) if every(swap) else (self.where(swap, b, a), self.where(swap, a, b))
+        return self.log_gamma(b) - self.log_rising(a, b)
+
     def transform_each(self, x: Number, rows: Plain, matrix: Plain) -> Number:
         """Each column of the matrix times one row of x: the row that `rows` names for it."""
         parts = [self.transform(x[row], matrix[:, rows == row]) for row in np.unique(rows)]
@@ -166,9 +173,11 @@ class Numeric(Arithmetic):
         value, log2_error = self.floats(log), self.log2_error(log)
         if every(sure := log2_error < -4):
             return value
-        highest = value + np.exp2(log2_error)
-        overflowed = np.where(sure | (self.sign_or_overflow(log) < 0), value, np.nan)
-        return np.where(np.isfinite(highest), highest, overflowed)[()]
+        error = np.exp2(log2_error)
+        vanishes = (self.sign_or_overflow(log) < 0) & ~(error < math.inf)
+        return choose(
+            sure | vanishes, value, np.where(error < np.maximum(-value / 16, 1), value + error, np.nan)
+        )
 
     def good_bits(self, x: Number) -> Plain:
         """How many leading bits stand; −∞ where the number is zero or unknown."""

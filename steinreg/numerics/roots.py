@@ -21,6 +21,7 @@ from steinreg.numerics.points import Integrand, Points
 
 GRID_STEP = 1 / 12
 _SUBDIVISION = 8
+_BULK_WIDTHS = 2
 _MOST_GRIDS = 2000
 _FARTHEST = 2.0**200
 
@@ -96,6 +97,11 @@ class Scouting:
         if not inner:
             self.scale = max(self.scale, np.fmax.reduce(stake[known], initial=-math.inf))
         self._note_doubts(known, stake, inner)
+        if len(lost := y[np.isnan(stake)] + float(base)) and any(
+            (abs(lost - place) < _BULK_WIDTHS * width).any() for place, width in self.chart.features
+        ):
+            # Nothing excuses a formula that has failed in the bulk.
+            self.doubt = math.inf
         if len(known) < 2:
             return
         # Scaled, since the values of near-equal laws can lie below the range of floats.

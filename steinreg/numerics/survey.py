@@ -150,7 +150,14 @@ def survey(
             raise Unresolved("a formula gave no finite value")
         return [], floor
     floor = max(floor, _FLOAT_UNDERFLOW) if m.vectorised else floor
-    return [(s.chart, s.y, s.active(floor, dominated=dominated)) for s in surveys], floor + 1
+    while True:
+        try:
+            return [(s.chart, s.y, s.active(floor, dominated=dominated)) for s in surveys], floor + 1
+        except Unresolved:
+            # A slow tail may sink into noise before any depth that grows with the precision, but not before the goal.
+            if m.vectorised or depth * 3 // 4 < m.goal:
+                raise
+            depth, floor = depth * 3 // 4, floor + depth / 4
 
 
 def probe_points(chart: Chart, y: Number, m: Numeric) -> Points:
