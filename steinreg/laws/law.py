@@ -218,7 +218,7 @@ class Law(ABC):
 
     def variance(self, m: Numeric) -> Number:
         """The variance, which must be finite."""
-        return self.expect(lambda points: m.square(self.from_mean(points)), m, depth=m.depth_bits)
+        return self.expect(lambda points: points.m.square(self.from_mean(points)), m, depth=m.depth_bits)
 
     @once_per_points
     def balance(self, points: Points) -> Number:
