@@ -15,7 +15,7 @@ from steinreg.bayes.decay import Decay
 from steinreg.bayes.factor import Factor
 from steinreg.bayes.sketch import Drawn, Sketch, first_charts
 from steinreg.bayes.table import Table, through, within_pairs
-from steinreg.core.errors import Unresolved
+from steinreg.core.errors import ComputationError, Unresolved
 from steinreg.core.expression import Exact
 from steinreg.core.family import Family, Number
 from steinreg.core.registry import Registry
@@ -102,7 +102,15 @@ class PosteriorLaw(Law):
     @cached_property
     def _sketch(self) -> Sketch:
         hints = [hint for factor in self.factors for hint in factor.hints()]
-        return escalate(lambda m: Sketch(self._exact_log, self._first_charts, hints, m), self.own_digits)
+
+        def along(charts: Sequence[Chart]) -> Sketch:
+            return escalate(lambda m: Sketch(self._exact_log, charts, hints, m), self.own_digits)
+
+        if (sketch := along(self._first_charts)).blurred:
+            sketch = along(first_charts(self.support, sketch.landmarks))
+        if sketch.blurred:
+            raise ComputationError("The posterior has a hump that is too narrow to locate.")
+        return sketch
 
     @cached_property
     def landmarks(self) -> Sequence[Landmark]:

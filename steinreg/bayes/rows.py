@@ -11,11 +11,12 @@ import numpy as np
 
 from steinreg.arithmetic.exact_array import DecimalArray, ExactArray
 from steinreg.arithmetic.numeric import Numeric, Plain
-from steinreg.core.expression import Exact
+from steinreg.core.expression import Exact, own_digits
 from steinreg.core.family import Number
 from steinreg.laws.law import once_per_arithmetic
 
 _BLOCK = 1 << 15
+_FEW = 500
 
 OBSERVED = "the observation"
 """The name of the observed column in formulas. It is no identifier, so no name in a model can clash."""
@@ -81,7 +82,11 @@ class Rows:
 
     @cached_property
     def own_digits(self) -> int:
-        return max(column.own_digits() for column in (*self.columns.values(), self.weights) if column)
+        columns = [column for column in (*self.columns.values(), self.weights) if column]
+        # A long column gives a quick estimate, which takes every float to have 17 digits.
+        if len(self) > _FEW:
+            return max(column.own_digits() for column in columns)
+        return max(own_digits(number) for column in columns for number in column.tolist())
 
 
 def _ranks(key: Plain) -> Plain:

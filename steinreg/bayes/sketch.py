@@ -28,10 +28,10 @@ _NEGLIGIBLE_DEPTH = 3000
 _LOG_2 = math.log(2)
 
 
-def first_charts(support: Support) -> list[Chart]:
-    """Charts for a search that does not yet know where the mass is."""
-    cells = [Cell(span, [starting_mark(span)]) for span in spans_of([support]) if not span.is_atom]
-    return [chart for cell in cells for chart in cell.charts]
+def first_charts(support: Support, landmarks: Sequence[Landmark] = ()) -> list[Chart]:
+    """Charts for a search, which may not yet know where the mass is."""
+    spans = [span for span in spans_of([support]) if not span.is_atom]
+    return [chart for span in spans for chart in Cell(span, landmarks or [starting_mark(span)]).charts]
 
 
 class Drawn(NamedTuple):
@@ -86,12 +86,15 @@ class _Strip:
         level, widths = np.minimum(self.levels[1:], self.levels[:-1]), np.diff(self.y)
         rough = self.errors > 0.03 + level**2 / 500
         rough &= self.errors * np.exp(level) > 4 * np.maximum(self.noise[1:], self.noise[:-1])
-        # A hump may be deep only because the grid has not yet come near it.
-        padded = np.pad(self.depth, 1, "edge")
-        lead = np.maximum(*(np.nan_to_num(near - self.depth, posinf=0) for near in (padded[:-2], padded[2:])))
-        sharp = self.peaks() & (lead > np.maximum(self.depth / 100, 0.5))
+        sharp = self.sharp_peaks()
         rough |= sharp[1:] | sharp[:-1] | self.cliffs(10) | (self.cliffs(800) & (widths > 1 / 16))
         return rough & (widths > 1e-12 * np.maximum(abs(self.y[1:]), 1e-3))
+
+    def sharp_peaks(self) -> Plain:
+        """The peaks that may be deep only because the grid has not yet come near their tops."""
+        padded = np.pad(self.depth, 1, "edge")
+        lead = np.maximum(*(np.nan_to_num(near - self.depth, posinf=0) for near in (padded[:-2], padded[2:])))
+        return self.peaks() & (lead > np.maximum(self.depth / 100, 0.5))
 
     def cliffs(self, depth: float) -> Plain:
         """The gaps that lead from within this depth to where nothing is known, short of the far tails."""
@@ -140,6 +143,8 @@ class Sketch:
                 strip.split(gaps)
         if rough or (m.vectorised and any(strip.cliffs(10).any() for strip in self._strips)):
             raise Unresolved("the posterior's humps could not be located")
+        self.blurred = any(strip.sharp_peaks().any() for strip in self._strips)
+        """Whether a hump is narrower than these charts can place. Its landmark is good all the same."""
         self.top = m.fraction(top)
         """The log of the largest mass per unit of y."""
         self.landmarks = self._landmarks(lambda points: f(points) - points.m.number(self.top), m)

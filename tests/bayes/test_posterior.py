@@ -249,6 +249,15 @@ def test_data_far_from_the_prior():
     assert_digits(found.mean(15), mean_of(density, [10**6 + k for k in (-12, -4, 0, 4, 12)]), 15)
 
 
+def test_a_hump_narrower_than_floats_can_place():
+    far = sr.posterior("logistic(theta)", [10**15 + x for x in range(-5, 6)], "flat")
+    assert_digits(far.cdf(10**15, 4), 0.5, 4)
+
+
+def test_a_parameter_on_the_log_scale():
+    assert_digits(sr.posterior("poisson(exp(theta))", [1, 2, 4]).variance(), mp.psi(1, 7), 12)
+
+
 def test_huge_counts():
     # The prior is a beta(2, 1) that does not say so.
     found = sr.posterior("binomial(1e20, theta)", 10**20 - 3, "triangular(0, 1, 1)")
