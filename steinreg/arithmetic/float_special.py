@@ -128,7 +128,12 @@ def _incomplete_beta(a: Plain, b: Plain, x: Plain, y: Plain) -> Plain:
 
 
 def beta_lower(a: Float, b: Float, x: Float, y: Float) -> Sized:
-    value, left = _incomplete_beta(a.value, b.value, x.value, y.value), x.value <= y.value
+    left = x.value <= y.value
+    if every(np.minimum(a.value, b.value) > _LARGEST_TRUSTED_SHAPE):
+        # SciPy is slow there, and no more than the side of the bulk could be used.
+        value = (x.value * b.value > y.value * a.value) * 1.0
+    else:
+        value = _incomplete_beta(a.value, b.value, x.value, y.value)
     tail, total = np.minimum(value, 1 - value), a.value + b.value
     slope = abs(x.value * b.value - y.value * a.value) + np.sqrt(a.value * b.value / total) + 1 - np.log(tail)
     carried = np.where(left, x.size / x.value, y.size / y.value) + a.size / a.value + b.size / b.value

@@ -25,6 +25,8 @@ _MASS_TOLERANCE = 1e-7
 
 def on_grid(p: Rows, q: Rows, metric: str, points_per_unit: int) -> Float:
     grid = grid_for(p, q, points_per_unit)
+    if not some(grid.fits):
+        return Float(np.float64(math.nan), np.float64(math.inf))
     return _only(grid.fits, _METRICS[metric](p, q, grid))
 
 
