@@ -16,7 +16,6 @@ from steinreg_continuous.families.normal import Normal
 from steinreg_continuous.families.pareto import Pareto
 from steinreg_continuous.families.uniform import Uniform
 from steinreg_continuous.families.weibull import Weibull
-from steinreg_continuous.location_scale import LocationScale
 
 _FLAT, _SCALE_FREE = Exponents(), Exponents(-1)
 
@@ -42,12 +41,13 @@ def steinreg_likelihood(family: sr.Family, parameter: str, x: Number) -> Conjuga
             return Conjugacy(Exponents(-1), jeffreys=None)
         case Pareto(shape=shape), "scale":
             return Conjugacy(Exponents(shape), jeffreys=None)
-        case (LocationScale(), "loc") | (Lognormal(), "mu"):
+        case Lognormal(), "mu":
             return Conjugacy(None, jeffreys=_FLAT)
-        case (
-            (LocationScale() | Weibull(), "scale") | (Lognormal(), "sigma") | (Weibull() | Pareto(), "shape")
-        ):
+        case Weibull() | Pareto(), "shape":
             return Conjugacy(None, jeffreys=_SCALE_FREE)
+        # In this plugin these names always mean a shift or a stretch.
+        case _, "loc" | "scale" | "sigma" if type(family).__module__.startswith(f"{__package__}."):
+            return Conjugacy(None, jeffreys=_FLAT if parameter == "loc" else _SCALE_FREE)
     return None
 
 

@@ -10,6 +10,8 @@ import pytest
 
 import steinreg as sr
 from helpers import assert_digits, mp
+from steinreg.bayes.domain import moving_ends
+from steinreg.bayes.model import Model
 
 CAUCHY = [round(x, 2) for x in (27 + 3 * np.random.default_rng(1).standard_cauchy(14)).tolist()]
 WAITS = [3, 5.5, 7, 18, 43]
@@ -72,6 +74,31 @@ def test_conjugate_pairs_agree_with_the_generic_route(model, data, prior, expect
     assert generic.name == "posterior"
     x = named.quantile(0.3, 4)
     assert_digits(generic.cdf(x, 9), str(named.cdf(x)), 9)
+
+
+def test_every_declared_jeffreys_prior_is_the_root_of_the_information():
+    registry, compared = sr.default_registry(), 0
+    for family in registry.families.values():
+        example = sr.distribution(family.examples[0]).family if family.examples else None
+        for name, value in example.arguments().items() if example and not hasattr(family, "law") else ():
+            found = registry.resolve("likelihood", family=example, parameter=name, x=Fraction(1))
+            if found is None or found.jeffreys is None:
+                continue
+            model = Model(attrs.evolve(example, **{name: "theta"}), "theta", registry)
+            if moving_ends(model, {}, Fraction(37, 61)):
+                continue
+            rest = []
+            for t in (Fraction(value), Fraction(value) * Fraction(3, 4) + Fraction(1, 8)):
+                # Hellinger's distance over a short step is the root of the information times a constant.
+                root = float(
+                    sr.distance(model.member(t), model.member(t + Fraction(1, 1000)), "hellinger", digits=4)
+                )
+                rest.append(
+                    root / float(t) ** found.jeffreys.power / float(1 - t) ** found.jeffreys.complement
+                )
+            assert rest[0] == pytest.approx(rest[1], rel=0.01), model
+            compared += 1
+    assert compared > 40
 
 
 def test_a_million_floats_are_summed_as_the_decimals_that_they_print_as():
