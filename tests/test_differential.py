@@ -8,6 +8,7 @@ from differential import ROUTES, case, contradictions
 FOUND_BY_THE_LONG_FORM = [
     ("logarithmic(0.0099)", "yule_simon(0.019)", "kl"),
     ("discrete_uniform(4, 169)", "skellam(17.2, 71)", "kl"),
+    ("yule_simon(8.57)", "skellam(2.75, 3.99)", "wasserstein"),
 ]
 
 

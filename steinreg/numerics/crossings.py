@@ -13,7 +13,7 @@ from steinreg.core.expression import Exact
 from steinreg.core.support import Span, ordered
 from steinreg.numerics.accuracy import FLOATS, ladder_up_to
 from steinreg.numerics.chart import Cell, Chart
-from steinreg.numerics.lattice import listing_limit, weighty_run
+from steinreg.numerics.lattice import head_length, listing_limit, weighty_run
 from steinreg.numerics.points import Points
 from steinreg.numerics.roots import Switch, polish, scout
 
@@ -89,7 +89,9 @@ def _by_listing(
 
 def _by_scouting(switch: Switch, cell: Cell, m: Numeric) -> tuple[list[Exact], float]:
     """Take the formulas between the lattice points too, and find their roots as on an interval."""
-    span, ends, doubt = cell.span, [], -math.inf
+    span, doubt = cell.span, -math.inf
+    ends: list[Exact] = []
+    near_roots: list[Exact] = []
     for chart in cell.charts:
         roots, missed = crossings(switch, chart, m)
         doubt = max(doubt, missed + 1)
@@ -97,5 +99,11 @@ def _by_scouting(switch: Switch, cell: Cell, m: Numeric) -> tuple[list[Exact], f
         for root in roots:
             place = root.anchor + m.fraction(root.offset)
             # The root is only roughly known, so keep the lattice points on both sides of a near miss.
-            ends += [span.floor(place + span.step * Fraction(side, 64)) for side in (-1, 1)]
-    return ordered(end for end in ends if span.low <= end < span.high), doubt
+            near_roots += [span.floor(place + span.step * Fraction(side, 64)) for side in (-1, 1)]
+    # Near an end a tail without a closed form is a staircase, whose jumps pass for roots.
+    reach = 3 * head_length(m) * span.step
+    for low, high in ((span.low, span.low + reach), (span.high - reach, span.high)):
+        head = cell.part(low, high) if any(low <= end <= high for end in near_roots) else None
+        if head is not None and (listed := _by_listing(head, switch, m, m.bits)) is not None:
+            ends += listed[0]
+    return ordered(end for end in ends + near_roots if span.low <= end < span.high), doubt
