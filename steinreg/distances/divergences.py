@@ -6,12 +6,13 @@ import math
 from collections.abc import Callable
 
 from steinreg.arithmetic.numeric import Numeric
+from steinreg.core.errors import Unresolved
 from steinreg.core.expression import is_infinite
 from steinreg.core.family import Number
 from steinreg.distances.integrands import deviance, squared_root_gap
 from steinreg.distances.pair import Pair
 from steinreg.laws.law import Law
-from steinreg.numerics.integrate import integrate
+from steinreg.numerics.integrate import integrate, weighted
 from steinreg.numerics.points import Points
 
 
@@ -19,7 +20,11 @@ def squared_hellinger(pair: Pair, m: Numeric) -> Number:
     if not pair.shared_cells:
         return 1
 
-    shared = _over_shared_cells(squared_root_gap, pair, m, dominated=True)
+    try:
+        shared = _over_shared_cells(squared_root_gap, pair, m, dominated=True)
+    except Unresolved:
+        # This form cancels for near-equal laws, but it dies away with the lighter of the two tails.
+        return 1 - _over_shared_cells(lambda p, q, m: m.exp((p + q) / 2), pair, m, dominated=True)
     return (shared + unshared_mass(pair, pair.p, m) + unshared_mass(pair, pair.q, m)) / 2
 
 
@@ -30,7 +35,11 @@ def hellinger(pair: Pair, m: Numeric) -> Number:
 def kl(pair: Pair, m: Numeric) -> Number:
     if pair.cells_only_of(pair.p):
         return math.inf
-    return _over_shared_cells(deviance, pair, m, dominated=False) + unshared_mass(pair, pair.q, m)
+    try:
+        return _over_shared_cells(deviance, pair, m, dominated=False) + unshared_mass(pair, pair.q, m)
+    except Unresolved:
+        # The plain form cancels too, but it needs only p's tail.
+        return _over_shared_cells(lambda p, q, m: weighted(p, p - q, m), pair, m, dominated=False)
 
 
 def _over_shared_cells(

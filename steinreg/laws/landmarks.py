@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from steinreg.arithmetic.numeric import Floats, Numeric
+from steinreg.arithmetic.numeric import Floats, Numeric, Plain
 from steinreg.core.errors import Unresolved
 from steinreg.core.expression import Exact, log_magnitude, rational
 from steinreg.core.family import Number
@@ -79,11 +79,15 @@ def humps_on(log_density: Integrand, chart: Chart, y: Floats, m: Numeric) -> lis
     values = points.full(log_density(points))
     stretch = np.maximum(chart.log2_jacobian(y) * math.log(2), step)
     height = _heights(values, m) + (0 if chart.step else stretch)
-    noise = np.nan_to_num(np.exp2(m.log2_error(values)), nan=0, posinf=0)
-    padded = np.concatenate([[-math.inf], height, [-math.inf]])
-    before, after = padded[:-2], padded[2:]
-    peaks = (height > -math.inf) & (height >= before) & (height > after)
-    peaks &= (height - np.minimum(before, after) > 4 * noise) | (height == height.max())
+    noise = _noise(values, m)
+    height = np.where(noise < math.inf, height, -math.inf)
+    noise = np.where(height > -math.inf, noise, 0)
+    # Far out a formula's terms may cancel to noise, whose peaks are no humps.
+    padded, highest = (np.concatenate([[-math.inf], h, [-math.inf]]) for h in (height, height + 2 * noise))
+    lowest = height - 2 * noise
+    peaks = (height > -math.inf) & (height >= padded[:-2]) & (height > padded[2:])
+    peaks &= (lowest > np.minimum(highest[:-2], highest[2:])) & (noise < abs(height) / 8 + 1)
+    peaks[lowest.argmax()] |= lowest.max() > -math.inf
     humps = []
     for i in sorted(np.flatnonzero(peaks).tolist(), key=lambda i: -height[i])[:_MOST_HUMPS]:
         if m.log2(points.offset[i]) > 40_000 or -math.inf < m.log2(points.offset[i]) < -40_000:
@@ -119,6 +123,10 @@ def _heights(values: Number, m: Numeric) -> Floats:
     return np.where(np.isnan(plain_values) | (plain_values == math.inf), -math.inf, plain_values)
 
 
+def _noise(values: Number, m: Numeric) -> Plain:
+    return np.nan_to_num(np.exp2(m.log2_error(values)), nan=math.inf, posinf=math.inf)
+
+
 def _zoom(
     log_density: Integrand, hull: Span, place: Exact, log_reach: float, m: Numeric
 ) -> tuple[float, Landmark]:
@@ -133,8 +141,8 @@ def _zoom(
         offsets = [d for d in offsets if hull.step or hull.low < place + d < hull.high] or [0]
         values = log_density(points := Points(m, place, m.array(offsets), hull))
         values = points.full(values)
-        best = int(np.argmax(_heights(values, m)))
-        relative = _heights(values - m.sharp(values[best]), m)
+        best = int(np.argmax(_heights(values, m) - _noise(values, m)))
+        relative = _heights(values - m.sharp(values[best]), m) - _noise(values, m)
         best = int(np.argmax(relative))
         drop = relative[best] - relative[max(best - 1, 0) : best + 2].min()
         if not m.log2_error(values[best]) < math.log2(max(drop, 1)) - 4:

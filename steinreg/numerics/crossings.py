@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from fractions import Fraction
+from bisect import bisect_left
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from steinreg.core.expression import Exact
 from steinreg.core.support import Span, ordered
 from steinreg.numerics.accuracy import FLOATS, ladder_up_to
 from steinreg.numerics.chart import Cell, Chart
-from steinreg.numerics.lattice import head_length, listing_limit, weighty_run
+from steinreg.numerics.lattice import listing_limit, weighty_run
 from steinreg.numerics.points import Points
 from steinreg.numerics.roots import Switch, polish, scout
 
@@ -91,19 +91,27 @@ def _by_scouting(switch: Switch, cell: Cell, m: Numeric) -> tuple[list[Exact], f
     """Take the formulas between the lattice points too, and find their roots as on an interval."""
     span, doubt = cell.span, -math.inf
     ends: list[Exact] = []
-    near_roots: list[Exact] = []
     for chart in cell.charts:
         roots, missed = crossings(switch, chart, m)
         doubt = max(doubt, missed + 1)
         ends += [span.floor(end) for end in chart.ends]
         for root in roots:
-            place = root.anchor + m.fraction(root.offset)
-            # The root is only roughly known, so keep the lattice points on both sides of a near miss.
-            near_roots += [span.floor(place + span.step * Fraction(side, 64)) for side in (-1, 1)]
-    # Near an end a tail without a closed form is a staircase, whose jumps pass for roots.
-    reach = 3 * head_length(m) * span.step
-    for low, high in ((span.low, span.low + reach), (span.high - reach, span.high)):
-        head = cell.part(low, high) if any(low <= end <= high for end in near_roots) else None
-        if head is not None and (listed := _by_listing(head, switch, m, m.bits)) is not None:
-            ends += listed[0]
-    return ordered(end for end in ends + near_roots if span.low <= end < span.high), doubt
+            ends += _run_ends_near(switch, span, span.floor(root.anchor + m.fraction(root.offset)), m)
+    return ordered(end for end in ends if span.low <= end < span.high), doubt
+
+
+def _run_ends_near(switch: Switch, span: Span, near: Exact, m: Numeric) -> list[Exact]:
+    """The lattice's own sign change next to a root, which a tail from a table of steps may have misplaced."""
+
+    def sign_at(steps: int) -> int:
+        place = min(max(near + steps * span.step, span.low), span.high)
+        return int(m.sign_or_overflow(m.number(switch.signed(Points.at(place, m, step=span.step)))))
+
+    if own := sign_at(0):
+        for far in (side * 4**k for k in range(6) for side in (1, -1)):
+            if sign_at(far) != own:
+                path = range(0, far, 1 if far > 0 else -1)
+                beyond = bisect_left(path, True, 1, key=lambda steps: sign_at(steps) != own)
+                last = near + (beyond - 1 if far > 0 else -beyond) * span.step
+                return [last - span.step, last, last + span.step]
+    return [near - span.step, near]

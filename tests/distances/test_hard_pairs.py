@@ -1,5 +1,6 @@
 """Pairs on which quadrature fails silently, each against its closed form."""
 
+import attrs
 import pytest
 
 import steinreg as sr
@@ -57,6 +58,18 @@ def test_closed_forms(p, q, metric, want, digits):
     assert_digits(sr.distance(p, q, metric, digits=digits), want, digits)
 
 
+@pytest.mark.parametrize("size", ["1e14", "1e15", "1e16", "1e18"])
+@pytest.mark.parametrize(
+    "pair", ["poisson({0})|negative_binomial({0}, 0.5)", "beta({0}, {0})|beta(2*{0}, 2*{0})"]
+)
+def test_log_densities_that_are_noise_in_floats(pair, size):
+    # To this accuracy both are normal, and one variance is twice the other.
+    crossing = mp.sqrt(mp.log(2))
+    assert_digits(
+        sr.distance(*pair.format(size).split("|")), mp.erf(crossing) - mp.erf(crossing / mp.sqrt(2)), 12
+    )
+
+
 def test_a_thousand_digits():
     fine = mp.clone()
     fine.dps = 1020
@@ -85,3 +98,37 @@ def test_a_long_binomial_against_its_poisson_limit(n):
 def test_a_far_narrow_spike_in_a_formula(formula, rest, share):
     # F − G is largest just beside the spike, where the rest has next to no mass beyond.
     assert_digits(sr.distance(f"density({formula})", rest, "kolmogorov", digits=5), share / (1 + share), 5)
+
+
+@attrs.frozen
+class YuleSimonByGammas(sr.Family):
+    """Far out its two large logarithms cancel to noise."""
+
+    name = "yule_simon_by_gammas"
+
+    def support(self):
+        return sr.integers(1)
+
+    def log_density(self, x, m):
+        return m.log(18) + m.log_gamma(x) - m.log_gamma(x + 4)
+
+
+def test_noise_in_a_far_tail_is_not_taken_for_humps():
+    law = sr.distribution(YuleSimonByGammas())
+    assert_digits(law.mean(20), 1.5, 20)
+    assert_digits(law.variance(), 2.25, 12)
+
+
+def test_a_very_heavy_tail_against_one_that_overflows():
+    def log_student(x):
+        return -0.525 * mp.log1p(20 * x * x) - mp.log(mp.beta(0.025, 0.5) / mp.sqrt(20))
+
+    def over_gumbel(f):
+        return mp.quad(lambda x: f(-x - mp.exp(-x), log_student(x)), [-6, -2, -0.5, 0, 0.5, 2, 8, 30, 100])
+
+    kl, affinity = (
+        over_gumbel(lambda p, q: mp.exp(p) * (p - q)),
+        over_gumbel(lambda p, q: mp.exp((p + q) / 2)),
+    )
+    assert_digits(sr.distance("gumbel", "student_t(0.05)", "kl"), kl, 12)
+    assert_digits(sr.distance("gumbel", "student_t(0.05)", "hellinger"), mp.sqrt(1 - affinity), 12)
