@@ -57,7 +57,7 @@ def _log_bessel(order_raw: Raw, x_raw: Raw, bits: int) -> Ball:
     while term and j:
         term = term * (j * (j * one + shift)) // top
         total, j = total + term, j - 1
-    return largest + log(_from_fixed(total, working)) - x
+    return log(_from_fixed(total, working)) + largest - x
 
 
 def _hankel(order_raw: Raw, x_raw: Raw, working: int) -> Ball:
