@@ -54,5 +54,5 @@ def _rows(side: Side) -> Rows | None:
         law = FormulaLaw(side.family, side.registry) if columns else side.law  # type: ignore[union-attr]
         with working():
             return Rows(law, columns) if fits_a_batch(law) else None
-    except (InputError, OverflowError, TypeError):
+    except (InputError, ComputationError, TypeError):
         return None

@@ -310,6 +310,13 @@ def normal_cdf(x: Ball) -> Ball:
     return tail if x.raw[0] else 1 - tail
 
 
+def log_normal_cdf(x: Ball) -> Ball:
+    if not (x.raw[0] and x.decided and 4 * x.mag > x.bits):
+        return log(normal_cdf(x))
+    # Φ itself has no digit left here, and the asymptotic series has no term left to add.
+    return x * x / -2 - log(-x * sqrt(2 * pi(x.bits)))
+
+
 def pi(bits: int) -> Ball:
     return Ball(libmp.mpf_pi(bits, "n"), EXACT, bits)
 

@@ -91,6 +91,8 @@ class Float:
             )
         if other == 0:
             return _convert(np.ones_like(self.value)[()])
+        if abs(other) > 2**53:
+            raise Unresolved("an exponent is too large for floats")
         reach = abs(self.value) + EPSILON * self.size
         return Float(self.value**other, abs(other) * reach ** (other - 1) * self.size + _UNDERFLOW)
 

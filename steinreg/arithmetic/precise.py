@@ -93,6 +93,7 @@ class PreciseArithmetic(Numeric):
     log_rising = _elementwise(ball.log_rising, 2)
     digamma = _elementwise(ball.digamma)
     normal_cdf = _elementwise(ball.normal_cdf)
+    log_normal_cdf = _elementwise(ball.log_normal_cdf)
     times_log = _elementwise(ball.times_log, 2)
     zeta = _elementwise(ball.zeta, 2)
     piecewise = _elementwise(ball.piecewise, 3)

@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TypeVar, cast
 
+import numpy as np
+
 from steinreg.arithmetic.numeric import Numeric
 from steinreg.bounds.budget import metered
 from steinreg.bounds.jumps import Jump, jumps_of_ratio
@@ -228,7 +230,13 @@ class SteinPair:
         """E_q g, by default over the shared cells. `kinks` change sign where g has a kink."""
 
         def term(points: Points) -> Number:
-            return weighted(self.other.log_density(points), g(points), points.m)
+            if not (m := points.m).vectorised:
+                # By the heavier law, since the points are shared with the bound whose target is the other.
+                heavier = self.pair.density_switch.log2_weight(points) + m.log2(points.offset)
+                points.spare_bits = np.nan_to_num(np.clip(-heavier / 2 - 4, 0, m.goal - 8)) * (
+                    m.log2(points.offset) < 60
+                )
+            return weighted(self.other.log_density(points), g(points), m)
 
         return self.integrate(term, m, self.cells if cells is None else cells, kinks)
 

@@ -12,7 +12,7 @@ import attrs
 from steinreg.core.errors import InputError
 from steinreg.core.expression import Exact, is_infinite, spell
 from steinreg.core.family import Family
-from steinreg.core.parameters import EXTENDED_REAL, NON_NEGATIVE, REAL, ListOf, parameter
+from steinreg.core.parameters import EXTENDED_REAL, REAL, ListOf, Range, parameter
 from steinreg.core.support import Span, Support, ordered, plain
 
 IsZero = Callable[[Exact], bool]
@@ -26,7 +26,7 @@ class Extent(Family):
 
     low: Exact = parameter(EXTENDED_REAL, default=-math.inf)
     high: Exact = parameter(EXTENDED_REAL, default=math.inf, above="low")
-    step: Exact = parameter(NON_NEGATIVE, default=0)
+    step: Exact = parameter(Range(0, 10**100, closed_low=True), default=0)
     breaks: tuple[Exact, ...] | None = parameter(ListOf(REAL), default=None)
 
     def whole(self) -> Span:

@@ -57,7 +57,7 @@ def laguerre_tail(law: Law, points: Points, upper: bool) -> tuple[Number, Number
     mass, excess = (m.widen(x, m.log2(x) + doubt) for x in (mass, excess))
     if np.any(shallow):
         count = min(
-            math.ceil(m.bits / max(log2_depth[shallow].min() - 2.5, 1.5)) // 2 * 2 + 4,
+            math.ceil(m.bits / max(log2_depth[shallow].min() - 2.5, 1.5)) // 4 * 4 + 6,
             _MOST_LAGUERRE_NODES // (1 + m.vectorised),
         )
         start = Points(m, pivot, distance[shallow], hull)

@@ -139,7 +139,7 @@ class TailRatios:
     def _mended(self, ratio: Number, which: int) -> Number:
         """The ratio, with a local estimate wherever a far point has lost its digits."""
         m = self.m
-        poor = m.good_bits(ratio) < (40 if m.vectorised else m.goal)
+        poor = m.good_bits(ratio) < (40 if m.vectorised else m.goal - self.points.spare_bits)
         if not np.any(poor):
             return ratio
         far = ~(m.log2(self.near_mass) > _FAR) | (m.sign(self.near_mass) == 0)

@@ -67,7 +67,10 @@ def ladder_up_to(m: Numeric) -> list[Numeric]:
 def working() -> Iterator[None]:
     """The state that the numerics run in. Overflow and NaN show in the tracked errors, not as warnings."""
     with _MPMATH_LOCK, np.errstate(all="ignore"):
-        yield
+        try:
+            yield
+        except OverflowError as error:
+            raise Unresolved("A number is too large for the place where it stands.") from error
 
 
 def escalate(attempt: Callable[[Numeric], T], own_digits: OwnDigits, *, floats: bool = True) -> T:

@@ -57,7 +57,7 @@ def _by_listing(
 ) -> tuple[list[Exact], float, float] | None:
     """The same from every point that carries weight, with the scale of the stakes; None if they are too many."""
     span: Span | None = cell.span
-    doubt, limit = -math.inf, listing_limit(cell, m) // (4 if cell.smooth and m.vectorised else 1)
+    doubt, limit = -math.inf, listing_limit(cell, m) // (1 if not cell.smooth else 4 if m.vectorised else 2)
     if cell.span.count > min(limit, 300):
 
         def weight(points: Points) -> object:

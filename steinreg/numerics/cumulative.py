@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,10 +14,10 @@ from steinreg.arithmetic.numeric import Numeric, Plain
 from steinreg.core.errors import ComputationError
 from steinreg.core.expression import is_infinite
 from steinreg.core.family import Number
-from steinreg.core.support import Span
+from steinreg.core.support import Span, ordered
 from steinreg.numerics.accuracy import FLOATS
 from steinreg.numerics.chart import Cell, Chart
-from steinreg.numerics.lattice import excess_of_sum, head_length, listing_limit, weighty_run
+from steinreg.numerics.lattice import excess_of_sum, head_length, listing_limit, narrow_humps, weighty_run
 from steinreg.numerics.panels import Batch, panels_between, refine
 from steinreg.numerics.points import Integrand, Points
 from steinreg.numerics.rules import ClenshawCurtis, clenshaw_curtis
@@ -39,7 +40,7 @@ class Cumulative:
             self._tables += _chart_tables(f, charts, m, reach, dominated)
         for cell in cells:
             if cell.span.step:
-                self._tables.append(_RunTable(f, cell, m, reach, dominated))
+                self._tables += [_RunTable(f, part, m, reach, dominated) for part in _smooth_parts(cell, m)]
 
     @cached_property
     def total(self) -> Number:
@@ -48,6 +49,16 @@ class Cumulative:
     def tail(self, points: Points, upper: bool) -> Number:
         """The integral above each point if `upper`, or else up to and including it."""
         return sum((table.tail(points, upper) for table in self._tables), points.full(0))
+
+
+def _smooth_parts(cell: Cell, m: Numeric) -> list[Cell]:
+    """A long run cut at its narrow humps, so that each lies in a head, which is added up term by term."""
+    span, margin = cell.span, head_length(m) // 2 * cell.span.step
+    if span.count <= listing_limit(cell, m):
+        return [cell]
+    cuts = ordered(x for x in narrow_humps(cell) if span.low + margin < x < span.high - margin)
+    ends = pairwise([span.low - span.step, *cuts, span.high])
+    return [part for low, high in ends if (part := cell.part(low + span.step, high))]
 
 
 class _Table:
@@ -160,10 +171,10 @@ class _RunTable(_Table):
         self.f, self.cell, self.m, self.reach = f, cell, m, reach
         self.span: Span | None = cell.span
         self.left_out = -math.inf
-        if cell.span.count > listing_limit(cell, m) // 4:
+        if cell.span.count > listing_limit(cell, m) // 8:
             self.span, self.left_out = weighty_run(f, cell, m, reach, dominated=dominated)
         self._count = 0 if self.span is None else self.span.count
-        self._affordable = self._count <= 2 * listing_limit(cell, m)
+        self._affordable = self._count <= (2 if m.vectorised else 6) * listing_limit(cell, m)
         if not (self._affordable or cell.smooth):
             raise ComputationError("The sum has too many terms, and the mass is known only at whole numbers.")
 

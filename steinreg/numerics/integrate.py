@@ -14,15 +14,19 @@ from steinreg.core.expression import Exact, is_infinite, log_magnitude
 from steinreg.core.family import Number
 from steinreg.core.support import ordered
 from steinreg.numerics.chart import Cell, Chart
-from steinreg.numerics.lattice import excess_of_sum, head_length, listed_sum, listing_limit, weighty_run
+from steinreg.numerics.lattice import (
+    excess_of_sum,
+    head_length,
+    listed_sum,
+    listing_limit,
+    narrow_humps,
+    weighty_run,
+)
 from steinreg.numerics.panels import Panel, Place, panels_between, refine
 from steinreg.numerics.points import Integrand, Points
 from steinreg.numerics.roots import brackets_between, polish
 from steinreg.numerics.rules import clenshaw_curtis
 from steinreg.numerics.survey import survey
-
-_NARROW_STEPS = 8
-"""A hump narrower than this many lattice steps is not smooth enough for its sum to be an integral."""
 
 
 def integrate(
@@ -115,7 +119,7 @@ def _over_run(
         return m.widen(m.number(0), left_out)
     # An end at which the terms have died away needs no head, so the integral pays off sooner.
     faded = [end for end in (span.low, span.high) if end not in (cell.span.low, cell.span.high)]
-    if span.count <= listing_limit(cell, m) // (3 if cell.smooth and len(faded) == 2 else 1):
+    if span.count <= listing_limit(cell, m) // (6 if cell.smooth and len(faded) == 2 else 1):
         return m.widen(listed_sum(f, span, m), left_out)
     if not cell.smooth:
         raise ComputationError("The sum has too many terms, and the mass is known only at whole numbers.")
@@ -130,8 +134,7 @@ def _over_run(
 def _rough_points(cell: Cell, kinks: Sequence[Integrand], m: Numeric) -> list[Exact]:
     """The lattice points at which a long run must be cut for each part to be smooth."""
     span = cell.span
-    narrow = math.log(_NARROW_STEPS) + log_magnitude(span.step)
-    places = [mark.rounded() for mark in cell.landmarks if mark.log_width < narrow]
+    places = narrow_humps(cell)
     for chart in cell.charts:
         first_step = -80.0 if chart.whole_line else log_magnitude(span.step) - log_magnitude(chart.unit)
         for y in _cuts(kinks, chart, m, min(first_step, -1), 80.0):

@@ -28,12 +28,14 @@ class Points:
     strictly inside it, unless it is a single point. `before` asks for tails that stop just short of each point.
     """
 
-    __slots__ = ("_x", "anchor", "before", "hull", "m", "memo", "offset")
+    __slots__ = ("_x", "anchor", "before", "hull", "m", "memo", "offset", "spare_bits")
 
     def __init__(self, m: Numeric, anchor: Exact, offset: Number, hull: Span, before: bool = False) -> None:
         self.m, self.anchor, self.offset, self.hull, self.before = m, anchor, offset, hull, before
         self.memo: dict[object, Any] = {}
         self._x: Number = None
+        self.spare_bits: Plain = 0
+        """A hint that a point weighs so little that this many bits fewer will do there."""
 
     @classmethod
     def at(cls, x: Exact, m: Numeric, *, step: Exact = 0, before: bool = False) -> Points:
@@ -77,6 +79,7 @@ class Points:
             hull = self.hull
             moved = Span(hull.low + by, hull.high + by, hull.step, hull.origin + by)
             self.memo[key] = Points(self.m, self.anchor + by, self.offset, moved, self.before)
+            self.memo[key].spare_bits = self.spare_bits
         return cast(Points, self.memo[key])
 
     def just_before(self) -> Points:

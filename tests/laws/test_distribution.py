@@ -80,3 +80,9 @@ def test_moments_that_do_not_exist():
 
 def test_a_tail_at_a_point_that_cannot_be_told_from_the_centre():
     assert_digits(sr.distribution("student_t(3.5, loc=sqrt(2))").cdf("2/sqrt(2)", 30), 0.5, 30)
+
+
+@pytest.mark.parametrize("digits", [12, 25])
+def test_a_narrow_hump_between_two_power_law_tails_on_a_lattice(digits):
+    law = sr.distribution("density(1/(1 + x**2), step=1)")
+    assert_digits(law.cdf(1, digits), 0.5 + mp.tanh(mp.pi) / mp.pi, digits)

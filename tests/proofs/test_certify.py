@@ -167,7 +167,7 @@ def test_arrays_are_refused():
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "flint", None)
-    with pytest.raises(sr.InputError, match=r"steinreg\[certify\]"):
+    with pytest.raises(sr.InputError, match="pip install python-flint"):
         sr.distance("normal", "laplace", certify=True)
 
 
