@@ -98,6 +98,7 @@ def _as_term(function: Any) -> Term:
             raise InputError(f"A formula may have x as its only name, not {shorten(strange[0])!r}.")
         return term(evaluate(formula, RECORDER, {"x": X}))
     if is_scalar(function):
+        to_exact(function)  # Refuses NaN.
         return term(function)
     if not callable(function):
         raise InputError(f"Expected a function of one number, not {shorten(repr(function))}.")

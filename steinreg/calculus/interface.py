@@ -145,11 +145,13 @@ class SteinCalculus:
         x, copies = np.unique(_observations(sample), return_inverse=True)
         if (outside := self._function("", operators.restricted(ONE))(x) == 0).any():
             raise InputError(f"The sample holds {x[outside][0]}, which is outside the target's support.")
-        values = self.A(self.kernel if f is None else f, g)(x, _SAMPLE_DIGITS)
+        values = self._function("", operators.pair(_or_kernel(f, operators), as_term(g)))(x, _SAMPLE_DIGITS)
         if not (finite := np.isfinite(values)).all():
             raise InputError(f"A(f, g) is not finite at the observation {x[~finite][0]}.")
         values, size = values[copies], len(copies)
-        return SampleResidual(float(values.mean()), float(values.std(ddof=1) / math.sqrt(size)), size)
+        unit = float(abs(values).max()) or 1.0
+        error = float((values / unit).std(ddof=1)) / math.sqrt(size) * unit
+        return SampleResidual(float((values / unit).mean()) * unit, error, size)
 
     def identity(
         self, other: object, h: object, f1: object = None, f2: object = None, digits: int = DEFAULT_DIGITS
@@ -240,7 +242,7 @@ def _family_of(c: Any) -> Callable[[Fraction], Term]:
 def _observations(sample: object) -> Any:
     try:
         x = np.asarray(sample, dtype=float)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         x = np.array(math.nan)
     if x.ndim != 1 or not 2 <= len(x) <= MAX_ROWS or not np.isfinite(x).all():
         raise InputError(

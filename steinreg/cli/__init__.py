@@ -22,6 +22,8 @@ class _Commands(click.Group):
         if cmd_name not in (known := self.list_commands(ctx)):
             raise _BadInput(str(unknown("command", cmd_name, known)))
         command: click.Command = import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}").command
+        # Left to itself, click cuts a summary short.
+        command.short_help = " ".join((command.help or "").split("\n\n")[0].split())
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -39,5 +41,5 @@ def main() -> None:
     """How far apart are two probability distributions?
 
     Name a distribution with a spec such as normal, 'student_t(df=5)' or 'binomial(100, 0.03)'.
-    @FILE.csv or @FILE.csv:COLUMN stands for the data in a file.
+    Data stand for their distribution: @FILE, @FILE:COLUMN, or a list such as 3,5,7.
     """

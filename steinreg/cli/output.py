@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import json
+import shutil
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
 from steinreg.core.errors import shorten
+from steinreg.render.table import UNWRAPPED, Table, drawn
 
-if TYPE_CHECKING:
-    from steinreg.render.table import Table
-
-_UNWRAPPED = 100_000
 _LONGEST_TITLE = 200
 
 
@@ -27,14 +24,12 @@ def print_json(data: object) -> None:
 
 
 def print_tables(*tables: Table) -> None:
-    from rich.console import Console
-
     # A pipe has no width, and a number split over two lines is of no use in one.
-    console = Console(
-        width=None if sys.stdout.isatty() else _UNWRAPPED, highlight=False, markup=False, emoji=False
-    )
-    with console.capture() as captured:
-        for table in tables:
-            console.print(table, "", sep="\n")
-    text = "\n".join(line.rstrip() for line in captured.get().splitlines())
-    click.echo(text.encode(console.encoding, "replace").decode(console.encoding))
+    terminal = sys.stdout.isatty()
+    print_text(drawn(tables, shutil.get_terminal_size().columns if terminal else UNWRAPPED, styled=terminal))
+
+
+def print_text(text: str) -> None:
+    # Through `sys.stdout` as it is now, since a progress bar stands in for it.
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding), flush=True)

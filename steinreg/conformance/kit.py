@@ -16,7 +16,7 @@ from steinreg.core.errors import InputError, PluginError
 from steinreg.core.expression import needs_value
 from steinreg.core.family import Family
 from steinreg.core.plugin import Plugin
-from steinreg.core.registry import Registry, default_registry
+from steinreg.core.registry import Registry, or_default
 from steinreg.core.results import BoundMethod
 from steinreg.core.setting import Setting
 from steinreg.core.spec import parse
@@ -43,7 +43,7 @@ def assert_conforms(*subjects: object, registry: Registry | None = None) -> None
 
 def findings_for(subjects: Sequence[object], registry: Registry | None = None) -> Iterator[Finding]:
     # A copy takes in what is not yet registered, and alone loses a plugin whose hook crashes.
-    plugins = (registry or default_registry()).copy()
+    plugins = or_default(registry).copy()
     items = [item for subject in subjects for item in _items(subject, plugins)]
     if not subjects:
         items = [*plugins.families.values(), *plugins.settings.values()]
@@ -63,7 +63,8 @@ def _items(subject: Any, registry: Registry) -> list[Any]:
         member = subject.family if isinstance(subject, Distribution) else subject
         _items(type(member), registry)
         return [member]
-    if isinstance(subject, Setting) or subject in (*registry.families.values(), *registry.bounds.values()):
+    registered = (*registry.families.values(), *registry.bounds.values())
+    if isinstance(subject, Setting) or any(subject is known for known in registered):
         return [subject]
     if not any(plugin.source is subject for plugin in registry.plugins):
         registry.register(subject)

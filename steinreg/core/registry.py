@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import attrs
 
-from steinreg.core.errors import InputError, PluginError, SteinregError, unknown
+from steinreg.core.errors import InputError, PluginError, SteinregError, shorten, unknown
 from steinreg.core.expression import Exact
 from steinreg.core.family import Family
 from steinreg.core.plugin import HOST, Plugin, describe, hooks_of, name_of, new_manager, try_out
@@ -107,7 +107,7 @@ class Registry:
     def setting(self, setting: str | Setting) -> Setting:
         if isinstance(setting, Setting):
             return setting
-        if setting not in self.settings:
+        if not isinstance(setting, str) or setting not in self.settings:
             raise unknown("setting", setting, self.settings)
         return self.settings[setting]
 
@@ -153,6 +153,15 @@ class Registry:
 def default_registry() -> Registry:
     """The registry of installed plugins, used wherever no other is given."""
     return Registry()
+
+
+def or_default(registry: object) -> Registry:
+    """What a `registry=` argument stands for."""
+    if registry is None:
+        return default_registry()
+    if not isinstance(registry, Registry):
+        raise InputError(f"registry must be a Registry, not {shorten(repr(registry))}.")
+    return registry
 
 
 def register(plugin: Source, name: str | None = None) -> Source:

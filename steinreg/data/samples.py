@@ -19,10 +19,15 @@ def empirical(values: object, weights: object = None, *, registry: Registry | No
     return found
 
 
-def empirical_from_file(reference: str) -> Distribution:
-    """The data that `@FILE`, `@FILE:COLUMN` or `@FILE:COLUMN:WEIGHTS` names."""
+def read_reference(reference: str) -> tuple[str, str | None, str | None]:
+    """The file and columns that `@FILE`, `@FILE:COLUMN` or `@FILE:COLUMN:WEIGHTS` names."""
     if (parts := _REFERENCE.fullmatch(reference)) is None:
         raise InputError("Name data as @FILE, @FILE:COLUMN or @FILE:COLUMN:WEIGHTS.")
     path, column, weights = (reference[1:], None, None) if os.path.isfile(reference[1:]) else parts.groups()
-    table = read_table(os.path.expanduser(path))
-    return empirical(table.column(column or None), table.column(weights) if weights else None)
+    return os.path.expanduser(path), column or None, weights or None
+
+
+def empirical_from_file(reference: str) -> Distribution:
+    path, column, weights = read_reference(reference)
+    table = read_table(path)
+    return empirical(table.column(column), table.column(weights) if weights else None)

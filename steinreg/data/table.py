@@ -15,6 +15,7 @@ import numpy as np
 from steinreg.arithmetic.numeric import Floats
 from steinreg.core.errors import InputError, shorten
 from steinreg.core.limits import MAX_ROWS
+from steinreg.core.paths import cannot, checked_path
 from steinreg.data.layout import SAMPLE_ROWS, SPACES, Layout, layout_of, rows_of
 from steinreg.data.notation import COMMA, POINT, Notation, is_number, notation_shown_by
 
@@ -24,12 +25,12 @@ _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|mean|average):?", re.I)
 
 def read_table(path: str | os.PathLike[str]) -> DataTable:
     """A text file of columns, as a spreadsheet or a person saves it."""
-    name = os.fspath(path)
+    name = checked_path(path)
     try:
         text = _text_of(name)
         layout = layout_of(text[: _CHUNK // 4].split("\n")[: -1 if len(text) > _CHUNK // 4 else None])
     except OSError as error:
-        raise InputError(f"Cannot read {shorten(name, 200)!r}: {error.strerror}.") from None
+        raise cannot("read", name, error) from None
     except csv.Error as error:
         raise InputError(f"{name} is not a table: {error}.") from None
     if layout is None or not layout.data:

@@ -20,4 +20,6 @@ class Decision:
     critical: int
 
     def as_dict(self) -> dict[str, Any]:
-        return {**attrs.asdict(self, recurse=False), "statistic": str(self.statistic)}
+        return {"reject": self.reject} | {
+            name: str(getattr(self, name)) for name in ("n", "statistic", "critical")
+        }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from steinreg.arithmetic.numeric import Numeric
 from steinreg.core.arguments import checked
+from steinreg.core.errors import InputError
 from steinreg.core.expression import Exact, own_digits
 from steinreg.core.family import Number
 from steinreg.core.limits import DEFAULT_DIGITS, checked_digits
@@ -13,10 +14,13 @@ from steinreg.numerics.accuracy import Computation, OwnDigits, settle, sign_of
 
 SIZE = Range(1, closed_low=True, whole=True)
 LEVEL = Range(0, 1)
+_LARGEST_SIZE_EXPONENT = 100
 
 
 def checked_size(n: object) -> int:
-    return int(checked(n, SIZE, "A sample size"))
+    if (size := int(checked(n, SIZE, "A sample size"))) > 10**_LARGEST_SIZE_EXPONENT:
+        raise InputError(f"A sample size may be at most 10^{_LARGEST_SIZE_EXPONENT}.")
+    return size
 
 
 def checked_level(level: object) -> Exact:

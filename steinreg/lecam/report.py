@@ -39,9 +39,9 @@ def report(
         "sample_size": {
             "type_i": level,
             "type_ii": type_ii or level,
-            "exact": exact,
-            "hoeffding": test.hoeffding_sample_size(strictest),
-            "simple": test.simple.sample_size(strictest),
+            "exact": None if exact is None else str(exact),
+            "hoeffding": str(test.hoeffding_sample_size(strictest)),
+            "simple": str(test.simple.sample_size(strictest)),
         },
         "errors": [_errors(test, n) for n in dict.fromkeys(counts)],
         "decision": decisions,
@@ -52,10 +52,12 @@ def report(
 def _errors(test: LeCamTest, n: int) -> dict[str, Any]:
     first, second = test.errors(n)
     values = {
+        "n": n,
+        "critical_count": test.critical_count(n),
         "type_i": first,
         "type_ii": second,
         "hoeffding": test.error_bound(n),
         "simple": test.simple.error_bound(n),
         "simple_exponential": test.simple.exponential_bound(n),
     }
-    return {"n": n, "critical_count": test.critical_count(n), **{k: str(v) for k, v in values.items()}}
+    return {name: str(value) for name, value in values.items()}

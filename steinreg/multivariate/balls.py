@@ -12,10 +12,11 @@ import attrs
 import numpy as np
 
 from steinreg.arithmetic.numeric import Floats, Plain
+from steinreg.core.arguments import checked
 from steinreg.core.errors import InputError
 from steinreg.core.estimate import Estimate
 from steinreg.core.parameters import NON_NEGATIVE, Range
-from steinreg.multivariate.draws import finite_array, lengths, mean_of, number_in, read_draws
+from steinreg.multivariate.draws import checked_float, finite_array, lengths, mean_of, read_draws
 
 _BATCHES = 8
 _STEPS = 40
@@ -37,13 +38,13 @@ def ball_mass_of_draws(draws: object, center: object, radius: object) -> Estimat
     sample, point = read_draws(draws), finite_array(center, "center")
     if point.shape != sample.shape[1:] and not point.size == sample[0].size == 1:
         raise InputError(f"Each draw has the shape {sample.shape[1:]}, but center has {point.shape}.")
-    reach = float(number_in(NON_NEGATIVE, radius, "radius"))
+    reach = checked_float(radius, NON_NEGATIVE, "radius")
     return _share(lengths(sample.reshape(len(sample), -1) - point.ravel()) < reach)
 
 
 def smallest_ball_of_draws(draws: object, mass: object = Fraction(1, 2)) -> BallOfDraws:
     """A closed ball that holds this share of the draws, and is no larger than any such ball centred on a draw."""
-    sample, share = read_draws(draws), number_in(Range(0, 1), mass, "mass")
+    sample, share = read_draws(draws), checked(mass, Range(0, 1), "mass")
     rows = sample.reshape(len(sample), -1)
     count = math.ceil(share * len(rows))
     center = _center(rows, count, _MOST_DISTANCES)

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import math
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from steinreg.arithmetic.numeric import Floats
+from steinreg.core.arguments import checked
 from steinreg.core.errors import InputError, shorten
 from steinreg.core.estimate import Estimate
-from steinreg.core.exact import to_exact
-from steinreg.core.expression import Exact, free_names, needs_value
 from steinreg.core.limits import MAX_ROWS
 from steinreg.core.parameters import Range
 
 _LEAST_DRAWS = 10
+_SMALLEST = Fraction(1, 10**300)
 
 
 def finite_array(given: Any, name: str) -> Floats:
@@ -24,7 +25,7 @@ def finite_array(given: Any, name: str) -> Floats:
         if array.dtype.kind == "c" or np.ma.is_masked(given):
             raise TypeError
         array = array.astype(float, copy=False)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise InputError(f"{name} must be an array of real numbers, not {shorten(repr(given))}.") from None
     if not (finite := np.isfinite(array)).all():
         raise InputError(f"{name} must be finite, but {array[~finite][0]} was found.")
@@ -40,13 +41,11 @@ def read_draws(given: object) -> Floats:
     return draws
 
 
-def number_in(allowed: Range, given: object, name: str) -> Exact:
-    number = to_exact(given)
-    if free := free_names(number):
-        raise needs_value(sorted(free))
-    if number not in allowed:
-        raise InputError(f"{name} must be {allowed}, not {shorten(given)}.")
-    return number
+def checked_float(given: object, allowed: Range, name: str) -> float:
+    number = checked(given, allowed, name)
+    if number and not _SMALLEST <= abs(number) <= 1 / _SMALLEST:
+        raise InputError(f"{name} must lie within 10^±300, as draws do, not {shorten(given)}.")
+    return float(number)
 
 
 def lengths(rows: Floats) -> Floats:

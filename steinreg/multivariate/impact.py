@@ -13,13 +13,14 @@ import numpy as np
 
 from steinreg.arithmetic.numeric import Floats
 from steinreg.comparison import compare_pair
+from steinreg.core.arguments import checked
 from steinreg.core.errors import InputError, shorten
 from steinreg.core.estimate import Estimate
 from steinreg.core.limits import DEFAULT_DIGITS, checked_digits
 from steinreg.core.parameters import COUNT, POSITIVE, Range
-from steinreg.core.registry import Registry, default_registry
+from steinreg.core.registry import Registry, or_default
 from steinreg.core.results import Bound, Comparison, checked_metric
-from steinreg.multivariate.draws import finite_array, lengths, mean_of, number_in, read_draws
+from steinreg.multivariate.draws import checked_float, finite_array, lengths, mean_of, read_draws
 from steinreg.multivariate.laws import JointLaw
 from steinreg.multivariate.normals import largest_variance
 from steinreg.multivariate.pair import VectorPair
@@ -38,7 +39,7 @@ def prior_impact_of_draws(
     `gradient` is ∇log π₀: its values at the draws, or a function of one draw, or the prior itself if the baseline
     is flat. `k` is taken on trust.
     """
-    sample, curvature = finite_array(draws, "draws"), float(number_in(POSITIVE, k, "k"))
+    sample, curvature = finite_array(draws, "draws"), checked_float(k, POSITIVE, "k")
     if sample.ndim not in (1, 2, 3) or not sample.size:
         raise InputError(f"draws must have the shape (draw, d) or (chain, draw, d), not {sample.shape}.")
     rows = read_draws(sample.reshape(-1, sample.shape[-1] if sample.ndim > 1 else 1))
@@ -48,9 +49,7 @@ def prior_impact_of_draws(
         if (slopes := finite_array(gradient, "gradient")).shape != sample.shape:
             raise InputError(f"draws has the shape {sample.shape}, but gradient has {slopes.shape}.")
     else:
-        slopes = smooth_prior(prior_law(gradient, rows.shape[1], registry or default_registry())).gradient(
-            rows
-        )
+        slopes = smooth_prior(prior_law(gradient, rows.shape[1], or_default(registry))).gradient(rows)
     upper = mean_of(lengths(slopes.reshape(rows.shape)) / curvature)
     names = "the baseline's posterior", f"the posterior of {len(rows):,} draws"
     return _estimated(*names, Bound("log-concave", "upper", "p", upper))
@@ -75,8 +74,8 @@ def regression_impact(
     `prior` is a distribution, or a log-density as a function of β together with its `gradient`. `baseline` is
     flat or normal. A normal prior gives figures with all their digits; any other gives estimates from `draws`.
     """
-    metric, digits, registry = checked_metric(metric), checked_digits(digits), registry or default_registry()
-    count, seed = int(number_in(_DRAWS, draws, "draws")), int(number_in(COUNT, seed, "seed"))
+    metric, digits, registry = checked_metric(metric), checked_digits(digits), or_default(registry)
+    count, seed = int(checked(draws, _DRAWS, "draws")), int(checked(seed, COUNT, "seed"))
     if callable(prior) != (gradient is not None) or not (gradient is None or callable(gradient)):
         raise InputError(
             "Give the prior as a distribution, or as a function of β with a function as gradient=."

@@ -28,8 +28,6 @@ from steinreg.numerics.integrate import integrate
 from steinreg.numerics.points import Points
 from steinreg.sums.terms import variance_of
 
-Moments = tuple[Number, Number]
-
 
 class IndependentNormals:
     """Both have independent coordinates. `coordinates` has each distinct pair of them, with its count."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from steinreg.arithmetic.exact_array import DecimalArray
 from steinreg.arithmetic.numeric import Numeric, Plain
+from steinreg.core.arguments import checked
 from steinreg.core.errors import ComputationError, InputError
 from steinreg.core.expression import Exact, own_digits
 from steinreg.core.family import Number
@@ -17,7 +18,7 @@ from steinreg.core.limits import MAX_CORRELATED, MAX_ROWS
 from steinreg.core.parameters import POSITIVE
 from steinreg.core.registry import Registry
 from steinreg.core.support import ratio
-from steinreg.multivariate.draws import finite_array, number_in
+from steinreg.multivariate.draws import finite_array
 from steinreg.multivariate.laws import JointLaw, NormalLaw
 from steinreg.multivariate.matrices import dots, transposed, whitening
 from steinreg.numerics.accuracy import FLOATS, escalate
@@ -52,7 +53,7 @@ class LinearModel:
             raise InputError(f"design has {len(x):,} rows, but response has the shape {y.shape}.")
         self.dimension, self.registry = x.shape[1], registry
         self._data = np.column_stack([x, y])
-        self._variance: Exact = number_in(POSITIVE, sigma, "sigma") ** 2
+        self._variance: Exact = checked(sigma, POSITIVE, "sigma") ** 2
 
     def _products(self, m: Numeric) -> Number:
         """[X y]ᵀ[X y]/σ²."""

@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from steinreg.core.errors import InputError, shorten
+from steinreg.core.paths import cannot, checked_path
 
 Destination: TypeAlias = str | PathLike[str] | None
 
@@ -86,19 +87,20 @@ def figure(
             try:
                 plot.savefig(path)
             except (OSError, RuntimeError) as error:
-                cause = getattr(error, "strerror", None) or shorten(error, 120)
-                raise InputError(f"Cannot write {shorten(path)}: {cause}.") from None
+                raise cannot("write", path, error) from None
 
 
 def check_destination(path: Destination) -> None:
     """Refuse a file that cannot be written. A command calls this before it starts on a long computation."""
     if path is None:
         return
-    file = Path(path)
+    file = Path(checked_path(path))
     if file.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
         raise InputError(f"Cannot tell the format of {shorten(file)}: end its name in .png, .svg or .pdf.")
     if not file.parent.is_dir():
-        raise InputError(f"Cannot write {shorten(file)}: there is no directory {shorten(file.parent)}.")
+        raise cannot("write", file, f"there is no directory {file.parent}")
+    if file.is_dir():
+        raise cannot("write", file, "it is a directory")
 
 
 def _take_text_literally(plot: Plot) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from steinreg.core.errors import SteinregError, shorten
+from steinreg.core.errors import InputError, SteinregError, shorten
 from steinreg.core.exact import to_exact
 from steinreg.core.limits import DEFAULT_DIGITS
 from steinreg.core.registry import Registry
@@ -34,7 +34,9 @@ def plot_laws(
 ) -> Plot:
     """The two densities and the difference of the CDFs. Results of `compare` are drawn beside them."""
     laws = distributions(p, q, registry)
-    results = [comparisons] if isinstance(comparisons, Comparison) else list(comparisons)
+    results = list(comparisons) if isinstance(comparisons, Iterable) else [comparisons]
+    if strange := [result for result in results if not isinstance(result, Comparison)]:
+        raise InputError(f"Expected the results of compare, not {shorten(repr(strange[0]))}.")
     try:
         pair, window = Pair(laws[0].law, laws[1].law), Window(laws)
     except SteinregError:

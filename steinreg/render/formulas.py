@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from steinreg.core.errors import shorten
-from steinreg.render.comparison import reasons
+from steinreg.render.comparison import Said, reasons
 from steinreg.render.table import Row, Table
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def formulas_table(found: Formulas) -> Table:
     return shown_table({"distribution": found.distribution, "setting": found.setting, **formula_texts(found)})
 
 
-def formula_comparison_table(result: Any, *, every_bound: bool = False) -> Table:
+def formula_comparison_table(result: Any, *, every_bound: bool = False, said: Said | None = None) -> Table:
     """Each formula once. Why a bound has none is said only if no other has, or on request."""
     found: dict[object, Any] = {}
     for bound in result.bounds:
@@ -61,7 +61,12 @@ def formula_comparison_table(result: Any, *, every_bound: bool = False) -> Table
         Row((b.side, b.method, b.target or "", str(b.value), ", ".join(map(str, b.conditions))))
         for b in found.values()
     ]
-    notes = reasons(result.bounds) if every_bound or result.best("upper") is None else []
+    said, notes = {} if said is None else said, []
     if result.best("upper") is None:
-        notes.insert(0, f"No upper bound has a closed form, and {result.reason}.")
+        first = said.setdefault(result.reason, result.metric) == result.metric
+        notes.append(f"No upper bound has a closed form{f', and {result.reason}' * first}.")
+    if every_bound or notes:
+        notes += reasons(
+            [b for b in result.bounds if every_bound or b.reason not in said], said, result.metric
+        )
     return Table(result.metric, ("", "method", "target", "formula", "if"), rows, notes)

@@ -10,7 +10,7 @@ from steinreg.comparison import compare
 from steinreg.core.expression import Exact
 from steinreg.core.family import Family
 from steinreg.core.limits import DEFAULT_DIGITS, checked_digits
-from steinreg.core.registry import Registry, default_registry
+from steinreg.core.registry import Registry, or_default
 from steinreg.core.results import Comparison
 from steinreg.laws.law import Law
 from steinreg.sums.events import Events
@@ -31,7 +31,7 @@ def poisson_approximation(
     is a list of indices for each event, or a dense or sparse matrix that is not 0 at neighbours. `joint` is the
     probability that two neighbours both happen: one number, or a matrix. Without them the events are independent.
     """
-    digits, registry = checked_digits(digits), registry or default_registry()
+    digits, registry = checked_digits(digits), or_default(registry)
     events = Events(probabilities, neighbourhoods, joint)
     poisson = limit_family("rare", registry)(events.mean)
     return compare(_Count(events), poisson, "tv", digits=digits, registry=registry)

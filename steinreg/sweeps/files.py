@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, TextIO
 import attrs
 
 from steinreg.core.errors import InputError, shorten
+from steinreg.core.paths import cannot, checked_path
 from steinreg.sweeps.row import SweepRow
 
 if TYPE_CHECKING:
@@ -71,12 +72,14 @@ WRITERS: dict[str, Callable[[Sweep, TextIO], AbstractContextManager[Writer]]] = 
 
 @contextmanager
 def file_writer(sweep: Sweep, path: str | PathLike[str]) -> Iterator[Writer]:
-    form = Path(path).suffix[1:].lower()
+    form = Path(checked_path(path)).suffix[1:].lower()
     if form not in WRITERS:
         raise InputError(f"Cannot tell the format of {shorten(path)}: end its name in .csv or .json.")
     try:
-        file = open(path, "w", encoding="utf-8", newline="")  # noqa: SIM115
+        with open(path, "w", encoding="utf-8", newline="") as file, WRITERS[form](sweep, file) as write:
+            yield write
+    except BrokenPipeError:
+        # That is standard output's reader leaving, and no fault of this file.
+        raise
     except OSError as error:
-        raise InputError(f"Cannot write {shorten(path)}: {error.strerror}.") from None
-    with file, WRITERS[form](sweep, file) as write:
-        yield write
+        raise cannot("write", path, error) from None

@@ -52,7 +52,7 @@ def solve(
             f"Only one parameter can be solved for, but there are {shorten(', '.join(question.free))}."
         )
     choices = ["distance", "upper", *question.upper_methods(metric)]
-    if by is not None and by not in choices:
+    if by is not None and str(by) not in choices:
         raise unknown(f"{metric} quantity", by, choices)
     wanted, digits = checked(tolerance, POSITIVE, "The tolerance"), checked_digits(digits)
     whole = whole or question.is_whole(question.free[0])

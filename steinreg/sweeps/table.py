@@ -62,7 +62,12 @@ class Sweep:
         bounds: bool | str | Iterable[str],
     ) -> None:
         self.p, self.q, self.digits = str(question.p), str(question.q), checked_digits(digits)
-        self.metrics = list(dict.fromkeys(map(checked_metric, _listed(metric))))
+        names = _listed(metric)
+        if isinstance(metric, Mapping) or not all(isinstance(name, str) for name in names):
+            raise InputError(
+                f"A metric is a name. Give values by keyword, as in {question.free[0]}=[1, 2, 3]."
+            )
+        self.metrics = list(dict.fromkeys(map(checked_metric, names)))
         self.methods = _methods(question.registry, self.metrics, bounds)
         self.axes = _axes(question, values)
         self.rows: list[SweepRow] = []
@@ -127,14 +132,16 @@ class Sweep:
     def rate(self, column: str = "distance", metric: str | None = None, **fixed: object) -> Rate | None:
         """The decay of one column along the main parameter, with a value named for each of the others."""
         *others, main = self.axes
-        if column not in self._numbers:
+        if str(column) not in self._numbers:
             raise unknown("column", column, self._numbers)
         if fixed.keys() != set(others):
             raise InputError(
                 f"A rate is taken along {main}. Name a value for: {', '.join(others) or 'nothing'}."
             )
         place = ((name, to_exact(fixed[name])) for name in others)
-        trend = self._trends.get((checked_metric(metric or self.metrics[0]), column, *place))
+        trend = self._trends.get(
+            (checked_metric(self.metrics[0] if metric is None else metric), column, *place)
+        )
         return trend.rate() if trend else None
 
     def record(self, row: SweepRow) -> dict[str, str | None]:
@@ -168,7 +175,7 @@ def _methods(registry: Registry, metrics: Sequence[str], bounds: bool | str | It
     fitting = [name for name, method in registry.bounds.items() if set(metrics) & set(method.metrics)]
     if isinstance(bounds, bool):
         return fitting if bounds else []
-    for name in (chosen := list(dict.fromkeys(_listed(bounds)))):
+    for name in (chosen := list(dict.fromkeys(map(str, _listed(bounds))))):
         if name not in fitting:
             raise unknown(f"{' or '.join(metrics)} bound", name, fitting)
     return chosen

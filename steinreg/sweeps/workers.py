@@ -26,8 +26,12 @@ Receiver = Callable[[list[SweepRow]], None]
 
 
 def check_jobs(jobs: object) -> None:
+    """Called before a sweep opens its file, so that a refusal leaves an old one as it was."""
     if jobs is not None and (type(jobs) is not int or not 0 < abs(jobs) <= _MOST_JOBS):
         raise InputError(f"The number of jobs must be from 1 to {_MOST_JOBS}, or -1 for every core.")
+    if jobs not in (None, 1):
+        require("joblib")
+        require("cloudpickle")
 
 
 @contextmanager

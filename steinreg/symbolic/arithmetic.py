@@ -56,6 +56,3 @@ class Symbolic(Arithmetic):
     def derivative(self, f: Function, x: Number) -> Number:
         z = sympy.Dummy(real=True)
         return self.number(f(z, self)).diff(z).xreplace({z: self.number(x)})
-
-
-SYMBOLIC = Symbolic()

@@ -116,7 +116,7 @@ def test_the_command(tmp_path):
     critical = int(100 * (3 * alpha + beta) / 4)
     assert found["rejection_set"] == "{4, …}"
     assert found["decision"] == {
-        "ball": {"reject": False, "n": 100, "statistic": "39", "critical": critical},
+        "ball": {"reject": False, "n": "100", "statistic": "39", "critical": str(critical)},
         "simple": None,
     }
     assert float(found["errors"][0]["type_i"]) == pytest.approx(stats.binom.sf(critical, 100, alpha))

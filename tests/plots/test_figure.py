@@ -30,5 +30,7 @@ def test_a_bad_destination_is_refused_before_drawing(tmp_path, name, message):
 def test_missing_matplotlib_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     monkeypatch.delitem(sys.modules, "steinreg.plots")
+    monkeypatch.setattr(sr, "plots", sr.plots)
+    plot_laws = importlib.import_module("steinreg.plots").plot_laws
     with pytest.raises(sr.InputError, match="extra 'plot': pip install matplotlib"):
-        importlib.import_module("steinreg.plots")
+        plot_laws("normal", "cauchy")

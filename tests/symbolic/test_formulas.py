@@ -10,7 +10,7 @@ import sympy
 
 import steinreg as sr
 from helpers import run
-from steinreg.symbolic.arithmetic import SYMBOLIC
+from steinreg.symbolic.arithmetic import Symbolic
 
 x, a, b, n, p, nu, mu, sigma, theta = sympy.symbols("x a b n p nu mu sigma theta")
 g = sympy.Function("g")
@@ -101,7 +101,7 @@ def test_a_parameter_may_be_called_x():
 
 
 def test_floats_and_functions_of_floats_show():
-    assert SYMBOLIC.exp(x * (1 / 3)).atoms(sympy.Float) and not SYMBOLIC.exp(x / 3).atoms(sympy.Float)
+    assert Symbolic().exp(x * (1 / 3)).atoms(sympy.Float) and not Symbolic().exp(x / 3).atoms(sympy.Float)
 
     @attrs.frozen
     class Plain(sr.Family):

@@ -4,7 +4,7 @@ import attrs
 import click
 
 from steinreg.cli import options
-from steinreg.cli.output import print_json
+from steinreg.cli.output import print_json, print_text
 from steinreg.core.errors import PluginError
 
 
@@ -12,9 +12,9 @@ from steinreg.core.errors import PluginError
 @click.argument("names", nargs=-1, metavar="[FAMILY]...")
 @options.as_json
 def command(names: tuple[str, ...], as_json: bool) -> None:
-    """Check each formula of a family against the generic route; with no name, of every family and setting.
+    """Check each formula of a family against the generic route.
 
-    A spec, a setting, a bound or a plugin may be named too.
+    A spec, a setting, a bound or a plugin may be named too. With no name, every family and setting is checked.
     """
     from steinreg.conformance.kit import findings_for
 
@@ -26,7 +26,7 @@ def command(names: tuple[str, ...], as_json: bool) -> None:
             verdict = (
                 f"{len(failures)} of {len(own)} checks FAILED" if failures else f"{len(own)} checks passed"
             )
-            click.echo(f"{name}: {verdict}{''.join(failures)}")
+            print_text(f"{name}: {verdict}{''.join(failures)}")
     if as_json:
         print_json([attrs.asdict(finding) for finding in findings])
     if failed := dict.fromkeys(finding.name for finding in findings if finding.failure):

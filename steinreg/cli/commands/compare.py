@@ -14,7 +14,7 @@ from steinreg.render.table import Table
 @options.metrics
 @options.digits
 @options.certify
-@click.option("--setting", help="The Stein operators that the bounds go through.")
+@options.setting
 @options.every_bound
 @options.as_json
 @options.plot
@@ -29,15 +29,19 @@ def command(
     as_json: bool,
     plot: str | None,
 ) -> None:
-    """The true distance between P and Q beside its bounds, in every metric unless some are named."""
+    """The true distance between P and Q beside its bounds.
+
+    It is given in every metric, unless some are named. With free parameters the bounds are formulas.
+    """
     first, second = options.distribution(p), options.distribution(q)
     table = formula_comparison_table if first.free_parameters or second.free_parameters else comparison_table
     results: list[sr.Comparison] = []
+    said: dict[str, str] = {}
     metrics = metrics or sr.METRICS
     for result in sr.compare_each(first, second, metrics, digits=digits, certify=certify, setting=setting):
         if not as_json:
             heading = [] if results else [Table(pair_title(first, second))]
-            print_tables(*heading, table(result, every_bound=every_bound))
+            print_tables(*heading, table(result, every_bound=every_bound, said=said))
         results.append(result)
     if as_json:
         print_json(

@@ -2,6 +2,8 @@ from __future__ import annotations
 
 import builtins
 import inspect
+from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 import click
@@ -10,6 +12,7 @@ from steinreg.cli import options
 from steinreg.cli.output import print_json, print_tables
 from steinreg.core.family import signature
 from steinreg.core.parameters import parameters_of
+from steinreg.core.plugin import HOST
 from steinreg.core.registry import Registry, default_registry
 from steinreg.render.table import Row, Table
 
@@ -26,7 +29,8 @@ def _families(registry: Registry) -> Records:
             "aliases": family.aliases,
             "parameters": {field.name: field.allowed for field in parameters_of(family)},
         }
-        for plugin in registry.plugins
+        # The host's own are built from other families, and so come after them.
+        for plugin in sorted(registry.plugins, key=lambda plugin: plugin.name == HOST)
         for family in plugin.families
     ]
 
@@ -58,15 +62,25 @@ def _plugins(registry: Registry) -> Records:
 
 
 _LISTINGS = {
-    "families": (_families, ("call", "plugin", "summary")),
+    "families": (_families, ("call", "summary")),
     "settings": (_settings, ("name", "plugin", "summary")),
-    "bounds": (_bounds, ("name", "side", "metrics", "plugin", "summary")),
+    "bounds": (_bounds, ("name", "side", "metrics", "summary")),
     "plugins": (_plugins, ("name", "package", "families", "settings", "bounds", "error")),
 }
 
 
 def _cell(value: object) -> str:
     return ", ".join(value) if isinstance(value, tuple) else "" if value is None else str(value)
+
+
+def _tables(kind: str, records: Records) -> Iterator[Table]:
+    """A table for each plugin's share, unless the columns name the plugin."""
+    columns = _LISTINGS[kind][1]
+    for plugin, group in groupby(
+        records, lambda record: None if "plugin" in columns else record.get("plugin")
+    ):
+        rows = [Row([_cell(record[column]) for column in columns]) for record in group]
+        yield Table(f"{kind} from the plugin {plugin}" if plugin else kind, columns, rows)
 
 
 @click.command()
@@ -78,8 +92,4 @@ def command(kind: str | None, as_json: bool) -> None:
     if as_json:
         print_json(records[kind] if kind else records)
         return
-    tables = []
-    for name, found in records.items():
-        columns = [column for column in _LISTINGS[name][1] if any(record[column] for record in found)]
-        tables.append(Table(name, columns, [Row([_cell(record[c]) for c in columns]) for record in found]))
-    print_tables(*tables)
+    print_tables(*(table for name, found in records.items() for table in _tables(name, found)))

@@ -7,7 +7,8 @@ from string import Template
 
 import click
 
-from steinreg.core.errors import InputError, shorten
+from steinreg.core.errors import InputError
+from steinreg.core.paths import cannot
 from steinreg.core.registry import default_registry
 
 _FILES = {
@@ -21,7 +22,10 @@ _FILES = {
 @click.command()
 @click.argument("directory", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 def command(directory: Path) -> None:
-    """Write an installable plugin into DIR, with one example family and its tests. It is named after DIR."""
+    """Write an installable plugin into DIR.
+
+    It is named after DIR, and has one example family with its tests. No file is overwritten.
+    """
     names = _names(directory.resolve().name)
     targets = {source: directory / Template(path).substitute(names) for source, path in _FILES.items()}
     try:
@@ -32,7 +36,7 @@ def command(directory: Path) -> None:
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_text(Template(template).substitute(names), "utf-8")
     except OSError as error:
-        raise InputError(f"Cannot write to {shorten(directory, 200)}: {error.strerror}.") from None
+        raise cannot("write to", directory, error) from None
     click.echo(f"Wrote the family {names['name']} to {targets['plugin.py']}. Next:")
     click.echo(f"  pip install -e {shlex.quote(str(directory.resolve()))}\n  steinreg check {names['name']}")
 

@@ -14,6 +14,15 @@ from steinreg.core.parameters import parameters_of
 from steinreg.render.formulas import formula_texts, shown_table
 
 
+def _named(spec: str) -> sr.Distribution:
+    with suppress(sr.InputError):
+        family = sr.default_registry().family(spec)
+        needed = [field for field in parameters_of(family) if field.required]
+        if all(isinstance(field.constraint, sr.Range) for field in needed):
+            return sr.distribution(f"{family.name}({', '.join(f'{f.name}={f.name}' for f in needed)})")
+    return options.distribution(spec)
+
+
 def _without_formulas(given: sr.Distribution) -> dict[str, Any]:
     declared = ((field, getattr(given.family, field.name)) for field in parameters_of(type(given.family)))
     shown: dict[str, Any] = {
@@ -34,13 +43,16 @@ def _without_formulas(given: sr.Distribution) -> dict[str, Any]:
 
 @click.command()
 @click.argument("spec")
-@click.option("--setting", help="The Stein operators that the formulas refer to.")
+@options.setting
 @click.option("--latex", is_flag=True, help="Write the formulas in LaTeX.")
 @options.as_json
 @options.plot
 def command(spec: str, setting: str | None, latex: bool, as_json: bool, plot: str | None) -> None:
-    """The parameters, support, density, score, kernel and standard operator of SPEC, such as 'beta(a, b)'."""
-    given = options.distribution(spec)
+    """The density, score, kernel and Stein operator of SPEC.
+
+    SPEC may have free parameters, as in 'beta(a, b)'. A family's bare name leaves free those that it needs.
+    """
+    given = _named(spec)
     shown = _without_formulas(given)
     if not (advice := missing("sympy")):
         found = sr.formulas(given, setting)

@@ -13,9 +13,16 @@ from steinreg.render.sweep import solution_table
 @click.argument("p")
 @click.argument("q")
 @click.option("--tolerance", required=True, metavar="NUMBER", help="How small the distance must be.")
-@click.option("--metric", type=click.Choice(METRICS, case_sensitive=False), default="tv", show_default=True)
+@click.option(
+    "--metric",
+    type=click.Choice(METRICS, case_sensitive=False),
+    default="tv",
+    show_default=True,
+    help="The metric.",
+)
 @click.option(
     "--by",
+    "--bound",
     metavar="QUANTITY",
     help="distance, upper (the best upper bound), or a bound's name.  [default: the distance, if within reach]",
 )
@@ -26,7 +33,10 @@ from steinreg.render.sweep import solution_table
 @options.digits
 @options.as_json
 def command(p: str, q: str, as_json: bool, **settings: Any) -> None:
-    """The least value of the free parameter that brings P and Q within a tolerance."""
+    """The least parameter that brings P and Q within a tolerance.
+
+    P and Q have one free parameter between them, as in normal 'student_t(df=n)'.
+    """
     first, second = options.distribution(p), options.distribution(q)
     solution = sr.solve(first, second, **settings)
     if as_json:

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -9,7 +10,8 @@ import click
 
 import steinreg as sr
 from steinreg.cli import options
-from steinreg.cli.output import pair_title, print_tables
+from steinreg.cli.output import pair_title, print_tables, print_text
+from steinreg.core.paths import cannot
 from steinreg.render.table import Table, aligned
 
 if TYPE_CHECKING:
@@ -24,7 +26,9 @@ if TYPE_CHECKING:
 @click.argument("ranges", nargs=-1, metavar="[NAME=VALUES]...")
 @options.metrics
 @options.digits
-@click.option("--bound", "bounds", multiple=True, metavar="METHOD", help="Try only this bound; repeatable.")
+@click.option(
+    "--bound", "bounds", multiple=True, metavar="METHOD", help="A bound to try; repeat it for several."
+)
 @click.option("--no-bounds", is_flag=True, help="The distance alone, which is much faster.")
 @options.every_bound
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
@@ -49,7 +53,9 @@ def command(
     jobs: int | None,
     scheduler: str | None,
 ) -> None:
-    """The distance between P and Q and its bounds as their free parameters vary, in tv unless a metric is named.
+    """The distance and its bounds as free parameters vary.
+
+    The metric is tv, unless some are named. Give values for each free parameter of P and Q:
 
     \b
     n=10,20,50        a list
@@ -65,6 +71,8 @@ def command(
         raise sr.InputError("Give --csv or --json, not both.")
     if no_bounds and bounds:
         raise sr.InputError("Give --bound or --no-bounds, not both.")
+    if output and os.path.exists(output):
+        _refuse_overwriting_data(output, p, q)
     question = Question.about(options.distribution(p), options.distribution(q), None)
     sweep = Sweep(question, _named(ranges), metrics or "tv", digits, bounds or not no_bounds)
     failures = 0
@@ -83,6 +91,14 @@ def command(
         raise sr.ComputationError(f"{failures:,} row{'s' * (failures > 1)} failed.")
 
 
+def _refuse_overwriting_data(output: str, *specs: str) -> None:
+    from steinreg.data.samples import read_reference
+
+    for path in (read_reference(spec)[0] for spec in specs if spec.startswith("@")):
+        if os.path.exists(path) and os.path.samefile(path, output):
+            raise cannot("write", output, "it holds the data")
+
+
 def _named(ranges: tuple[str, ...]) -> dict[str, str]:
     named = {name.strip(): values for name, _, values in (text.partition("=") for text in ranges)}
     if len(named) < len(ranges) or not all(named.values()):
@@ -97,13 +113,7 @@ def _table(sweep: Sweep, every_bound: bool) -> Iterator[Writer]:
     layout = SweepLayout(sweep, every_bound=every_bound)
     widths = [max(width, len(column)) for width, column in zip(layout.widths, layout.columns, strict=True)]
     print_tables(Table(pair_title(sweep.p, sweep.q)))
-    _print(aligned(layout.columns, widths))
-    yield lambda row: _print(aligned(layout.row(row).cells, widths))
+    print_text(aligned(layout.columns, widths))
+    yield lambda row: print_text(aligned(layout.row(row).cells, widths))
     for line in ["", *(f"  {note}" for note in notes)] if (notes := layout.notes()) else ():
-        _print(line)
-
-
-def _print(line: str) -> None:
-    # Through `sys.stdout` as it is now, since the progress bar stands in for it.
-    encoding = sys.stdout.encoding or "utf-8"
-    print(line.encode(encoding, "replace").decode(encoding), flush=True)
+        print_text(line)

@@ -15,7 +15,11 @@ from steinreg.render.lecam import design_table, report_tables
 )
 @click.option("--type-ii", metavar="RATE", help="A different rate for the type II error.")
 @click.option(
-    "--n", "sizes", multiple=True, metavar="N", help="Give the errors at this sample size; repeatable."
+    "--n",
+    "sizes",
+    multiple=True,
+    metavar="N",
+    help="A sample size to give the errors at; repeat it for several.",
 )
 @options.data
 @options.column
@@ -37,7 +41,10 @@ def command(
     as_json: bool,
     plot: str | None,
 ) -> None:
-    """How much data tells NULL from ALTERNATIVE, and from every law near it; and what the data say."""
+    """How much data tells NULL from ALTERNATIVE.
+
+    One test is against ALTERNATIVE alone, and one against every law near it. With --data, both decide.
+    """
     from steinreg.lecam.report import report
     from steinreg.lecam.sample import sample_of
 
