@@ -15,6 +15,12 @@ DRAWS = np.arange(40.0).reshape(20, 2)
     [
         (lambda: sr.compare("normal", "cauchy", setting=[]), "Unknown setting"),
         (lambda: sr.check("forward", registry="x"), "must be a Registry"),
+        (lambda: sr.distance("normal", "cauchy", registry="x"), "must be a Registry"),
+        (lambda: sr.distribution("poisson(lambda=3)"), "'lambda' cannot be a name"),
+        (lambda: sr.distribution("student-t(5)"), "no hyphen"),
+        (lambda: sr.distribution("@a.csv"), "read_table"),
+        (lambda: sr.distribution(math.exp), "sr.density"),
+        (lambda: sr.density("exp(-x*x)", breaks=object()), "breaks"),
         (lambda: sr.read_table(None), "name of a file"),
         (lambda: sr.read_table("a\0b"), "name of a file"),
         (lambda: sr.plot_laws("normal", "cauchy", 1), "name of a file"),
@@ -32,3 +38,15 @@ DRAWS = np.arange(40.0).reshape(20, 2)
 def test_refused(call, message):
     with pytest.raises(sr.InputError, match=message):
         call()
+
+
+def test_a_natural_guess_leads_to_the_right_call():
+    with pytest.raises(AttributeError, match=r"sr.distribution\("):
+        sr.zero_bias("uniform")
+    with pytest.raises(AttributeError, match="density"):
+        sr.distribution("normal").pdf(0)
+
+
+def test_a_comparison_prints_as_a_table():
+    rows = [line.split() for line in str(sr.compare("normal", "normal(1)", "kl", digits=3)).splitlines()]
+    assert ["distance", "0.500"] in rows

@@ -26,7 +26,7 @@ from steinreg.core.exact import to_exact
 from steinreg.core.expression import Exact, apply, is_infinite, needs_value
 from steinreg.core.extent import Extent
 from steinreg.core.family import Family
-from steinreg.core.registry import Registry, default_registry
+from steinreg.core.registry import Registry, or_default
 from steinreg.core.support import Span, Support, ratio
 from steinreg.laws.distribution import Distribution, distribution
 from steinreg.laws.positivity import fault_at
@@ -52,8 +52,8 @@ def density(
     With a `step` it has mass on a lattice instead. With `log` the function is the logarithm of the density.
     `breaks` are kinks and jumps, for those that cannot be found.
     """
-    registry = registry or default_registry()
-    extent = Extent(low, high, step, tuple(breaks) or None)
+    registry = or_default(registry)
+    extent = Extent(low, high, step, (tuple(breaks) or None) if isinstance(breaks, Iterable) else breaks)
     if not callable(function):
         return Distribution(_from_formula(to_exact(function), log, extent, registry), registry)
     return Distribution(_from_callable(function, log, extent, registry), registry)

@@ -1,4 +1,4 @@
-"""How a result shows itself in a notebook, without importing the layer that draws it."""
+"""How a result shows itself in a notebook or when printed, without importing the layer that draws it."""
 
 from collections.abc import Callable
 from pkgutil import resolve_name
@@ -7,4 +7,13 @@ from typing import Any
 
 def html_from(table: str) -> Callable[[Any], str]:
     """A `_repr_html_` method from a function of `steinreg.render`, named as in "comparison:comparison_table"."""
-    return lambda result: resolve_name(f"steinreg.render.{table}")(result)._repr_html_()
+    return lambda result: _table(table, result)._repr_html_()
+
+
+def text_from(table: str) -> Callable[[Any], str]:
+    """A `__str__` method, likewise."""
+    return lambda result: str(_table(table, result))
+
+
+def _table(name: str, result: object) -> Any:
+    return resolve_name(f"steinreg.render.{name}")(result)

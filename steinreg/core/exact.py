@@ -81,6 +81,8 @@ class Source:
         if not line:
             raise InputError("The spec is empty.")
         _check_nesting(line)
+        if re.search(r"\blambda\b", line):
+            raise InputError("'lambda' cannot be a name. `steinreg list` shows each family's parameters.")
         try:
             self._bytes = line.encode()
             if found := _WARNED_OF.search(line):

@@ -9,8 +9,8 @@ _EXTRAS = {
     "sympy": ("Formulas", "sympy", "formulas"),
     "flint": ("Proofs", "python-flint", "certify"),
     "matplotlib": ("Plots", "matplotlib", "plot"),
-    "joblib": ("Parallel sweeps", "joblib", "parallel"),
-    "cloudpickle": ("Parallel sweeps", "cloudpickle", "parallel"),
+    "joblib": ("Parallel sweeps", "joblib cloudpickle", "parallel"),
+    "cloudpickle": ("Parallel sweeps", "joblib cloudpickle", "parallel"),
     "distributed": ("Sweeps on a cluster", "distributed", "cluster"),
 }
 

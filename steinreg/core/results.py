@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import attrs
 
-from steinreg.core.display import html_from
+from steinreg.core.display import html_from, text_from
 from steinreg.core.errors import unknown
 from steinreg.core.estimate import estimate_fields
 from steinreg.core.family import Number
@@ -84,6 +84,7 @@ class Comparison:
     """Why `distance` is None, if it is."""
 
     _repr_html_ = html_from("comparison:comparison_table")
+    __str__ = text_from("comparison:comparison_table")
 
     def best(self, side: Side) -> Bound | None:
         """The tightest bound on one side."""

@@ -29,8 +29,12 @@ def parse(spec: str, registry: Registry) -> Family:
                 if len(named) < len(keywords):
                     raise InputError(f"{shorten(name)}: a parameter is given twice.")
                 return build(registry.family(name), positional, named, read)
+            case ast.BinOp(left=ast.Name(), op=ast.Sub()) | ast.Call(func=ast.Attribute()):
+                advice = " A family's name has no hyphen or dot: see `steinreg list`."
+            case _:
+                advice = ""
         found = shorten(source.text(node))
-        raise InputError(f"Expected a distribution, such as normal(mu=0, sigma=1), not {found!r}.")
+        raise InputError(f"Expected a distribution, such as normal(mu=0, sigma=1), not {found!r}.{advice}")
 
     def read(node: ast.expr, constraint: Constraint) -> Any:
         if isinstance(constraint, ListOf):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import attrs
 import numpy as np
@@ -17,7 +17,7 @@ from steinreg.core.expression import Exact, free_names, is_infinite, own_digits,
 from steinreg.core.family import Family, Number
 from steinreg.core.limits import DEFAULT_DIGITS, checked_digits
 from steinreg.core.parameters import PROBABILITY, Component, Constraint, ListOf, Range
-from steinreg.core.registry import Registry, default_registry
+from steinreg.core.registry import Registry, default_registry, or_default
 from steinreg.core.spec import build, parse
 from steinreg.core.support import Support
 from steinreg.core.value import INFINITY, Value
@@ -31,6 +31,12 @@ from steinreg.numerics.accuracy import settle
 from steinreg.numerics.points import Integrand, Points
 
 _LOG_UNDERFLOW = -746
+_CALLED_HERE = {
+    **dict.fromkeys(("pdf", "pmf"), "d.density(x)"),
+    **dict.fromkeys(("logpdf", "logpmf"), "d.log_density(x)"),
+    **dict.fromkeys(("ppf", "icdf"), "d.quantile(level)"),
+    **{name: f"sr.stein(d).{name}(x)" for name in ("score", "kernel")},
+}
 
 
 @attrs.frozen(slots=False, repr=False)
@@ -50,6 +56,14 @@ class Distribution:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Distribution, (self.family, self.registry)
+
+    # Hidden from type checkers, which would otherwise accept any attribute.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if name in _CALLED_HERE:
+                raise AttributeError(f"A distribution d has no {name!r}: use {_CALLED_HERE[name]}.")
+            return object.__getattribute__(self, name)
 
     @cached_property
     def law(self) -> Law:
@@ -191,10 +205,11 @@ def distribution(
     Where a parameter is an array, the result is a `DistributionArray`.
     """
     if isinstance(spec, Distribution) and not (arguments or named):
-        return spec if registry in (None, spec.registry) else Distribution(spec.family, registry)
+        own = registry is None or registry is spec.registry
+        return spec if own else Distribution(spec.family, or_default(registry))
     if isinstance(spec, DistributionArray):
         raise InputError("One distribution is needed here. Only `distance` takes array parameters.")
-    chosen = registry or default_registry()
+    chosen = or_default(registry)
     arrays: dict[str, object] = {}
 
     def read(value: Any, constraint: Constraint) -> Any:
@@ -218,7 +233,10 @@ def distribution(
             return Distribution(adapter(spec, chosen), chosen)
         raise InputError(
             f"Expected a distribution or a spec such as 'normal(0, 1)', not {shorten(repr(spec))}."
+            + " `sr.density` makes one from a function." * callable(spec)
         )
+    if spec.startswith("@"):
+        raise InputError("@FILE is for the command line. In Python, pass sr.read_table(FILE).column(NAME).")
     family = (
         build(chosen.family(spec.strip()), arguments, named, read)
         if arguments or named
@@ -234,4 +252,4 @@ def distributions(p: object, q: object, registry: Registry | None) -> list[Distr
 
 def shared_registry(p: object, q: object, registry: Registry | None) -> Registry | None:
     """A spec is read with the plugins of the distribution that it is paired with."""
-    return registry or getattr(p, "registry", None) or getattr(q, "registry", None)
+    return (getattr(p, "registry", None) or getattr(q, "registry", None)) if registry is None else registry

@@ -11,7 +11,7 @@ import numpy as np
 
 from steinreg.arithmetic.numeric import Numeric
 from steinreg.core.arguments import checked
-from steinreg.core.display import html_from
+from steinreg.core.display import html_from, text_from
 from steinreg.core.errors import ComputationError, InputError, Unresolved, shorten
 from steinreg.core.expression import Exact, own_digits, spell
 from steinreg.core.family import Number
@@ -184,3 +184,4 @@ class LeCamTest:
         return {"digits": self.digits, **{name: str(getattr(self, name)) for name in names}}
 
     _repr_html_ = html_from("lecam:design_table")
+    __str__ = text_from("lecam:design_table")

@@ -9,7 +9,7 @@ from fractions import Fraction
 from os import PathLike
 from typing import Any
 
-from steinreg.core.display import html_from
+from steinreg.core.display import html_from, text_from
 from steinreg.core.errors import InputError, unknown
 from steinreg.core.exact import to_exact
 from steinreg.core.limits import DEFAULT_DIGITS, checked_digits
@@ -86,6 +86,7 @@ class Sweep:
         return f"<sweep of {self.p} against {self.q}: {len(self.rows)} rows>"
 
     _repr_html_ = html_from("sweep:sweep_table")
+    __str__ = text_from("sweep:sweep_table")
 
     def run(
         self,

@@ -7,7 +7,7 @@ from typing import Any
 
 import attrs
 
-from steinreg.core.display import html_from
+from steinreg.core.display import html_from, text_from
 from steinreg.core.extras import require
 from steinreg.core.registry import Registry
 from steinreg.core.results import Bound, Comparison, Side
@@ -37,6 +37,7 @@ class Formulas:
     """Why a formula is missing, if one is."""
 
     _repr_html_ = html_from("formulas:formulas_table")
+    __str__ = text_from("formulas:formulas_table")
 
 
 @attrs.frozen
@@ -58,6 +59,7 @@ class FormulaComparison(Comparison):
         return next((b for b in self.bounds if b.side == side and b.value is not None), None)
 
     _repr_html_ = html_from("formulas:formula_comparison_table")
+    __str__ = text_from("formulas:formula_comparison_table")
 
 
 def formulas(
