@@ -1,6 +1,8 @@
 """The command line. Each module of `commands` is one command, imported only when it runs."""
 
+import sys
 from importlib import import_module
+from io import TextIOWrapper
 from pkgutil import iter_modules
 from typing import Any
 
@@ -27,8 +29,16 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, TextIOWrapper):
+            # A narrow encoding costs a symbol, not the answer.
+            sys.stdout.reconfigure(errors="replace")
         try:
             return super().invoke(ctx)
+        except BrokenPipeError:
+            # The reader has left, as `head` does; click ends quietly.
+            raise
+        except OSError as error:
+            raise _BadInput(f"{error.strerror or error}.") from error
         except InputError as error:
             raise _BadInput(str(error)) from error
         except SteinregError as error:

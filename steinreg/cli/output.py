@@ -31,5 +31,4 @@ def print_tables(*tables: Table) -> None:
 
 def print_text(text: str) -> None:
     # Through `sys.stdout` as it is now, since a progress bar stands in for it.
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "replace").decode(encoding), flush=True)
+    print(text, flush=True)

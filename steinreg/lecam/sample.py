@@ -41,7 +41,7 @@ class Sample:
 
     def __init__(self, rows: Rows) -> None:
         given = np.ones(1) if rows.weights is None else rows.weights.floats
-        if not given.sum() < EXACT_IN_FLOATS or (given % 1).any():
+        if not given.clip(max=EXACT_IN_FLOATS).sum() < EXACT_IN_FLOATS or (given % 1).any():
             raise InputError(
                 "The weights of a test count observations: whole numbers, with a sum below 2^53."
             )

@@ -1,12 +1,15 @@
+import errno
 import json
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 import steinreg as sr
 from helpers import assert_digits, mp, run
+from steinreg.cli import main
 from steinreg.render.comparison import comparison_table
 from steinreg.render.table import drawn
 
@@ -74,6 +77,22 @@ def test_a_refused_sweep_leaves_the_old_file(tmp_path, monkeypatch):
     for arguments in [f"@{old}"], ["normal", "--jobs", 2]:
         assert run("sweep", "normal(m)", *arguments, "m=1,2", "--output", old).exit_code == 2
         assert old.read_text() == "x\n1\n2\n"
+
+
+def test_a_narrow_encoding_costs_only_symbols():
+    result = CliRunner(charset="ascii").invoke(
+        main, ["sweep", "normal", "normal(μ)", "μ=0", "--csv", "--no-bounds"]
+    )
+    assert result.stdout.split() == ["?,metric,distance,reason", "0,tv,0,"]
+
+
+def test_output_that_cannot_be_written_gives_a_message(monkeypatch):
+    def full(*arguments, **options):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("builtins.print", full)
+    result = run("list")
+    assert (result.exit_code, result.stderr) == (2, "Error: No space left on device.\n")
 
 
 def test_list_names_each_familys_plugin():
