@@ -24,6 +24,8 @@ GUARD = 6
 
 _EXPONENT_BITS = 800
 """exp of anything beyond 2^this under- or overflows, which keeps exponents within the range of floats."""
+OVERFLOWED = 2**850
+"""A number with a `mag` beyond this stands for an overflow: only its sign is real, and that it dwarfs the rest."""
 _LOG2_E = Fraction(1 / math.log(2))
 
 
@@ -86,7 +88,7 @@ class Ball:
     def __truediv__(self, other: Any) -> Ball:
         if type(other) is not Ball and (other := _coerce(other, self.bits)) is None:
             return NotImplemented
-        if other.error + 2 > other.mag or other.raw == fzero:
+        if other.error + 2 > other.mag or other.raw == fzero or OVERFLOWED < other.mag < 2 * self.mag:
             return _divide_by_doubtful(self, other)
         carried = max(self.error, other.error + self.mag - other.mag) - other.mag + 1
         return Ball(mpf_div(self.raw, other.raw, self.bits, "n"), carried, self.bits)
@@ -180,6 +182,8 @@ def exp(x: Ball) -> Ball:
         return exactly(0, x.bits)
     if x.error < -2 and x.mag < _EXPONENT_BITS:
         return _relative(_exp(x.raw, x.bits, "n"), x.error, x.bits)
+    if not x.raw[0] and x.decided and x.mag > 60:
+        return Ball(libmp.mpf_shift(fone, OVERFLOWED << 20), EXACT, x.bits)
     # No digit is left, but the size may still be known well enough to show that the result is negligible.
     if x.error == UNKNOWN or max(x.mag, x.error) >= _EXPONENT_BITS:
         vanishes = x.raw[0] and x.decided
@@ -202,7 +206,7 @@ def log(x: Ball) -> Ball:
     if x.raw in (fzero, finf):
         exact = x.raw == finf or x.error == EXACT
         return Ball(_log(x.raw, x.bits, "n"), UNKNOWN, x.bits) if exact else unknown(x.bits)
-    if x.raw[0] or x.error + 2 > x.mag:
+    if x.raw[0] or x.error + 2 > x.mag or abs(x.mag) > OVERFLOWED:
         return unknown(x.bits)
     return Ball(_log(x.raw, x.bits, "n"), x.error - x.mag + 1, x.bits)
 

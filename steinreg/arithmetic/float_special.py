@@ -104,7 +104,7 @@ def _incomplete_gamma(value: Plain, a: Float, x: Float) -> Sized:
     relative = slope * (x.size / x.value + a.size / a.value) + 2 * exponent + 8 + 70 / (1 + x.value)
     # Its series for log Γ(1 + a) is cut short, which shows next to a = ½.
     relative = relative + 500 * ((abs(a.value - 0.5) < 0.08) & (x.value < 1.2))
-    size = _tail_size(value, tail * relative + 3 * value)
+    size = _tail_size(value, tail * relative + 3 * value) + _near_zero(x, a.value, 1)
     if some(a.value > _LARGEST_TRUSTED_SHAPE):
         size = _distrusted(
             value, size, a.value, _deviance(a.value, x.value), x.size / x.value + a.size / a.value
@@ -138,7 +138,7 @@ def beta_lower(a: Float, b: Float, x: Float, y: Float) -> Sized:
     slope = abs(x.value * b.value - y.value * a.value) + np.sqrt(a.value * b.value / total) + 1 - np.log(tail)
     carried = np.where(left, x.size / x.value, y.size / y.value) + a.size / a.value + b.size / b.value
     relative = slope * (carried + 1) + np.minimum(total / 4, 150 + total / 16) + 8
-    size = _tail_size(value, tail * relative)
+    size = _tail_size(value, tail * relative) + _near_zero(x, a.value, total) + _near_zero(y, b.value, total)
     if some(total > _LARGEST_TRUSTED_SHAPE):
         depth = _deviance(a.value, total * x.value) + _deviance(b.value, total * y.value)
         size = _distrusted(value, size, total, depth, carried)
@@ -147,6 +147,13 @@ def beta_lower(a: Float, b: Float, x: Float, y: Float) -> Sized:
 
 def _tail_size(value: Plain, tail_size: Plain) -> Plain:
     return 5 * value + np.fmax(tail_size, 0) + _UNDERFLOW
+
+
+def _near_zero(x: Float, shape: Plain, rate: Plain) -> Plain:
+    """With a small shape, much of a tail lies within the error of a point that has cancelled or underflowed."""
+    if not some(lost := x.value < 2.0**-48 * x.size):
+        return 0
+    return np.where(lost, 2.0**53 * (2.0**-47 * x.size * (1 + rate)) ** np.minimum(shape, 1), 0)[()]
 
 
 def _deviance(count: Plain, mean: Plain) -> Plain:

@@ -20,6 +20,8 @@ Plain: TypeAlias = Any
 """An ordinary float, bool or NumPy array: good for steering an algorithm, never for a result."""
 
 BITS_PER_DIGIT = math.log2(10)
+LARGEST_LOG2 = 2.0**810
+"""A larger size is an overflow, even in multiprecision."""
 
 
 def choose(condition: Plain, x: Plain, y: Plain) -> Plain:

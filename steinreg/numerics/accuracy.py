@@ -13,7 +13,7 @@ import numpy as np
 
 from steinreg.arithmetic.doubled import DOUBLED, doubled_arithmetic
 from steinreg.arithmetic.floats import float_arithmetic
-from steinreg.arithmetic.numeric import BITS_PER_DIGIT, Numeric, Plain
+from steinreg.arithmetic.numeric import BITS_PER_DIGIT, LARGEST_LOG2, Numeric, Plain
 from steinreg.core.errors import ComputationError, NoMoreDigits, Unresolved
 from steinreg.core.family import Number
 from steinreg.core.value import INFINITY, ONE, ZERO, Value
@@ -148,7 +148,7 @@ def _attempt(
         return None, str(error)
     except Divergent:
         # A tail can fall off too slowly to see with fewer digits than the inputs have.
-        trusted = own_digits() < 40 if m.vectorised else m.bits >= _bits_for_subtleties(own_digits)
+        trusted = own_digits() < 40 if m.vectorised else m.bits >= 2 * _bits_for_subtleties(own_digits)
         return INFINITY if trusted else (None, "a tail seems not to fall off")
     if type(result) in (int, float) and result in _EXACT_RESULTS:
         return _EXACT_RESULTS[result]
@@ -188,6 +188,8 @@ def rounded(x: Number, m: Numeric, digits: int, rounding: Rounding = "nearest") 
         return Value("-inf") if m.floats(x) < 0 else INFINITY
     if size == error == -math.inf:
         return ZERO
+    if abs(size) > LARGEST_LOG2:
+        return None
     shift = 0
     while abs(size) > 50_000 and m.sign(x):
         power = int(size / BITS_PER_DIGIT)

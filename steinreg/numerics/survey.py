@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from steinreg.arithmetic.numeric import Floats, Numeric, Plain
+from steinreg.arithmetic.numeric import LARGEST_LOG2, Floats, Numeric, Plain
 from steinreg.core.errors import Unresolved
 from steinreg.core.expression import log_magnitude
 from steinreg.core.family import Number
@@ -55,9 +55,8 @@ class Survey:
             values = m.placed(values, far, values[far] * m.abs(points.offset[far]))
             stretch = np.where(far, 0, stretch)
         stretch = stretch - log_magnitude(chart.step or 1) / math.log(2)
-        return cls(
-            f, chart, m, y, m.log2(values) + stretch, m.log2_bound(values) + stretch, m.sign(values) != 0
-        )
+        size, bound = m.log2(values) + stretch, m.log2_bound(values) + stretch
+        return cls(f, chart, m, y, size, bound, (m.sign(values) != 0) & (size < LARGEST_LOG2))
 
     @property
     def log2_widths(self) -> Plain:

@@ -35,6 +35,8 @@ CASES = [
     ("pareto(1 + 1e-20)", "exponential", "kl", 10**20 - 1 + mp.mpf("2e-20")),
     ("pareto(1)", "exponential", "kl", mp.inf),
     ("beta(1e-20, 1)", "beta(2e-20, 1)", "tv", 0.25),
+    ("student_t(3)", "gumbel", "kl", mp.inf),
+    ("normal(0, 100)", "gumbel", "kl", mp.exp(5000)),
     ("cauchy", "cauchy(0, 2)", "wasserstein", mp.inf),
     ("cauchy", "cauchy(3)", "wasserstein", 3),
     ("geometric(1e-9)", "geometric(2e-9)", "hellinger", mp.sqrt(1 - geometric_affinity(A, B))),
@@ -67,6 +69,20 @@ def test_log_densities_that_are_noise_in_floats(pair, size):
     crossing = mp.sqrt(mp.log(2))
     assert_digits(
         sr.distance(*pair.format(size).split("|")), mp.erf(crossing) - mp.erf(crossing / mp.sqrt(2)), 12
+    )
+
+
+@pytest.mark.parametrize(
+    ("p", "q"),
+    [
+        ("generalised_normal(199, scale=28.5)", "beta(15.8, 34)"),
+        ("student_t(1.2)", "gumbel"),
+        ("burr_xii(0.0484, 24.1, 3)", "triangular(-1, 2.2, 3)"),
+    ],
+)
+def test_floats_know_of_underflow_and_of_a_grid_that_is_too_coarse(p, q):
+    assert_digits(
+        sr.distance(p, q, "wasserstein"), str(sr.distance(p, q, "wasserstein", digits=16, certify=True)), 12
     )
 
 

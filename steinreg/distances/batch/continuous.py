@@ -51,7 +51,7 @@ def _gaps_at_turns(p: Rows, q: Rows, grid: Grid) -> tuple[Float, Plain]:
     def relative_gap(x: Floats, _: Plain) -> Plain:
         return np.tanh((p.formula("density", x, ROUGH) - q.formula("density", x, ROUGH)) / 2)
 
-    first, second = (np.exp(rows.formula("density", grid.x, ROUGH) + 0 * grid.dx) for rows in (p, q))
+    first, second = _densities(p, q, grid)
     turns = find_turns(grid, first, second, relative_gap)
     roots = _points(turns.x)
     doubt = turns.doubt(*(FLOATS.exp(rows.formula("density", roots, FLOATS)) for rows in (p, q)))
@@ -61,7 +61,12 @@ def _gaps_at_turns(p: Rows, q: Rows, grid: Grid) -> tuple[Float, Plain]:
     )
 
 
-def _in_doubt(p: Rows, q: Rows, grid: Grid, densities: tuple[Floats, Floats], integrand: Floats) -> Plain:
+def _densities(p: Rows, q: Rows, grid: Grid) -> tuple[Floats, Floats]:
+    first, second = (np.exp(rows.formula("density", grid.x, ROUGH) + 0 * grid.dx) for rows in (p, q))
+    return first, second
+
+
+def _in_doubt(p: Rows, q: Rows, grid: Grid, densities: tuple[Floats, Floats], integrand: Plain) -> Plain:
     """How much of an integral rounding x could move; infinite if the grid does not find all the mass."""
     found = True
     for rows, density in zip((p, q), densities, strict=True):
@@ -98,7 +103,8 @@ def _wasserstein(p: Rows, q: Rows, grid: Grid) -> Float:
     )
     final = means[1] - means[0]
     values = FLOATS.where(x.value < math.inf, first - second, final)
-    return _only(have_means, _variation(values, final, 2 * turns.doubt(*at_roots)))
+    doubt = 2 * turns.doubt(*at_roots) + _in_doubt(p, q, grid, _densities(p, q, grid), 0)
+    return _only(have_means, _variation(values, final, doubt))
 
 
 def _either_tail(rows: Rows, x: Floats, upper: Plain) -> Plain:

@@ -17,8 +17,6 @@ from steinreg.arithmetic.floats import EPSILON
 from steinreg.arithmetic.numeric import Floats, Plain, every, some
 from steinreg.distances.batch.rows import Rows
 
-_FARTHEST_APART = 4
-"""In units of the two widths together. Beyond it a hump could fall between two points."""
 _FARTHEST_FROM_ZERO = 1e6
 """In widths. Beyond it rounding x costs more digits than there are to spare."""
 
@@ -42,7 +40,8 @@ def grid_for(p: Rows, q: Rows, points_per_unit: int) -> Grid:
     centre = (p.centre * q.width + q.centre * p.width) / widths
     apart = abs(p.centre - q.centre) / widths
     width = np.minimum(p.width, q.width) * np.maximum(apart, 1)
-    fits, cells = (apart < _FARTHEST_APART) & (abs(centre) < _FARTHEST_FROM_ZERO * width), []
+    # The farther apart the humps, the fewer points fall on each.
+    fits, cells = (apart < points_per_unit / 2) & (abs(centre) < _FARTHEST_FROM_ZERO * width), []
     for a, b in pairwise([low, *_breaks(p, q, low, high), high]):
         fits = fits & (a < b)
         cells.append(_cell(a, b, centre, width, _template(points_per_unit)))

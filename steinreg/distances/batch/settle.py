@@ -85,7 +85,7 @@ def batch_distances(p: Rows, q: Rows, metric: str, digits: int, wanted: Plain) -
 
 def _attempts(p: Rows, q: Rows, metric: str) -> Iterator[Attempt]:
     if _have_densities(p, q):
-        for density in (8, 16, 64)[metric in ("hellinger", "kl") :]:
+        for density in (8, 16, 64, 256)[metric in ("hellinger", "kl") :]:
             yield partial(on_grid, metric=metric, points_per_unit=density), FLOATS, 16 * density, True
     elif _on_whole_numbers(p, q):
         for m, longest in ((FLOATS, LONGEST_WINDOW), (DOUBLED, LONGEST_WINDOW // 4)):

@@ -42,12 +42,12 @@ def find_turns(grid: Grid, first: Floats, second: Floats, gap_at: Callable[[Floa
     """`first` and `second` are the functions on the grid, and `gap_at(x, columns)` their relative gap anywhere."""
     total = first + second
     gap, masses = (first - second) / total, np.fmax(total * grid.dx, 0)
-    weight = np.maximum(masses[..., :-1], masses[..., 1:])
+    weight = np.fmax(np.fmax(total[..., :-1], total[..., 1:]) * (grid.x[..., 1:] - grid.x[..., :-1]), 0)
     suspect, bend = suspect_cells(1.0, gap)
     size = abs(gap)
     at_stake = weight * np.fmin(np.maximum(size[..., :-1], size[..., 1:]) + bend + 4 * EPSILON, 1)
-    missed = (at_stake * suspect).sum(-1) + grid.at_ends(masses) + 8 * _NEGLIGIBLE * masses.sum(-1)
-    floor = _NEGLIGIBLE * weight.sum(-1, keepdims=True)
+    floor = _NEGLIGIBLE * masses.sum(-1, keepdims=True)
+    missed = (at_stake * suspect).sum(-1) + grid.at_ends(masses) + 8 * floor[..., 0]
     weighty = (weight.cumsum(-1) > floor) & (weight[..., ::-1].cumsum(-1)[..., ::-1] > floor)
     positive = gap > 0
     index, real = _padded((positive[..., :-1] != positive[..., 1:]) & weighty)
