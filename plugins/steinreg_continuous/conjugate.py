@@ -14,6 +14,7 @@ from steinreg_continuous.families.laplace import Laplace
 from steinreg_continuous.families.lognormal import Lognormal
 from steinreg_continuous.families.normal import Normal
 from steinreg_continuous.families.pareto import Pareto
+from steinreg_continuous.families.student_t import StudentT
 from steinreg_continuous.families.uniform import Uniform
 from steinreg_continuous.families.weibull import Weibull
 
@@ -45,10 +46,16 @@ def steinreg_likelihood(family: sr.Family, parameter: str, x: Number) -> Conjuga
             return Conjugacy(None, jeffreys=_FLAT)
         case Weibull() | Pareto(), "shape":
             return Conjugacy(None, jeffreys=_SCALE_FREE)
+        case StudentT(), "df":
+            return Conjugacy(None, jeffreys=None, information=_information_on_df)
         # In this plugin these names always mean a shift or a stretch.
         case _, "loc" | "scale" | "sigma" if type(family).__module__.startswith(f"{__package__}."):
             return Conjugacy(None, jeffreys=_FLAT if parameter == "loc" else _SCALE_FREE)
     return None
+
+
+def _information_on_df(df: Number, m: sr.Arithmetic) -> Number:
+    return (m.zeta(2, df / 2) - m.zeta(2, (df + 1) / 2)) / 4 - (df + 5) / (2 * df * (df + 1) * (df + 3))
 
 
 @sr.hookimpl

@@ -178,7 +178,7 @@ class Numeric(Arithmetic):
         error = np.exp2(log2_error)
         vanishes = (self.sign_or_overflow(log) < 0) & ~(error < math.inf)
         return choose(
-            sure | vanishes, value, np.where(error < np.maximum(-value / 16, 1), value + error, np.nan)
+            sure | vanishes, value, np.where(error < np.maximum(-value / 2, 1), value + error, np.nan)
         )
 
     def good_bits(self, x: Number) -> Plain:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import attrs
 
@@ -31,11 +32,12 @@ class Exponents:
 class Conjugacy:
     """One observation's likelihood as a function of one parameter t, and Jeffreys' prior on t.
 
-    Either is None if it does not have this shape.
+    Either is None if it does not have this shape. Then `information(t, m)` may give the Fisher information.
     """
 
     likelihood: Exponents | None
     jeffreys: Exponents | None
+    information: Callable[[Any, Any], Any] | None = None
 
 
 def exact_sqrt(value: Exact) -> Exact:

@@ -95,7 +95,7 @@ def humps_on(log_density: Integrand, chart: Chart, y: Floats, m: Numeric) -> lis
         place = plain(rational(chart.anchor) + m.fraction(points.offset[i]))
         neighbours = [j for j in (i - 1, i + 1) if 0 <= j < len(y)]
         spacing = max((abs(y[j] - y[i]) for j in neighbours), default=1.0)
-        drop = max((height[i] - height[j] for j in neighbours), default=0.0)
+        drop = max([0.0, *(height[i] - height[j] for j in neighbours)])
         log_spacing = max(stretch[i] + math.log(spacing), step)
         if (drop > 1 or noise[i] > 0.05) and log_spacing > step + 1:
             humps.append(
@@ -115,7 +115,8 @@ def humps_on(log_density: Integrand, chart: Chart, y: Floats, m: Numeric) -> lis
 def _distinct(y: Floats, points: Points) -> tuple[Floats, Points]:
     m = points.m
     keep = np.concatenate([[True], m.sign(points.offset[1:] - points.offset[:-1]) != 0])
-    return y[keep], points[keep]
+    # A ray's first point stands for all y down to −∞. Its last one gives the true spacing.
+    return np.concatenate([[y[np.argmax(np.append(keep[1:], True))]], y[keep][1:]]), points[keep]
 
 
 def _heights(values: Number, m: Numeric) -> Floats:

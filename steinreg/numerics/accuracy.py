@@ -6,6 +6,7 @@ import math
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from fractions import Fraction
 from typing import Literal, TypeVar
 
@@ -38,6 +39,7 @@ _EXACT_RESULTS = {0: ZERO, 1: ONE, math.inf: INFINITY, -math.inf: Value("-inf")}
 
 # mpmath's caches of constants are not safe to fill from two threads.
 _MPMATH_LOCK = threading.RLock()
+_most_bits = ContextVar("most_bits", default=math.inf)
 
 
 class Divergent(ComputationError):
@@ -73,6 +75,16 @@ def working() -> Iterator[None]:
             raise Unresolved("A number is too large for the place where it stands.") from error
 
 
+@contextmanager
+def no_finer_than(m: Numeric) -> Iterator[None]:
+    """`escalate` gives up at this precision: for many cheap tries, of which some may fail."""
+    token = _most_bits.set(m.bits)
+    try:
+        yield
+    finally:
+        _most_bits.reset(token)
+
+
 def escalate(attempt: Callable[[Numeric], T], own_digits: OwnDigits, *, floats: bool = True) -> T:
     """The result of the first arithmetic in which `attempt` does not raise `Unresolved`."""
     with working():
@@ -83,6 +95,8 @@ def escalate(attempt: Callable[[Numeric], T], own_digits: OwnDigits, *, floats: 
             except Unresolved as error:
                 reason = error
             m = precise(max(2 * m.bits, _bits_for_subtleties(own_digits) + _GUARD_BITS), FLOATS.goal)
+            if m.bits > _most_bits.get():
+                raise reason
     raise ComputationError(f"Even with {_digits_of(m.bits // 2)} working digits, {reason}.")
 
 

@@ -27,7 +27,7 @@ def crossings(switch: Switch, chart: Chart, m: Numeric) -> tuple[list[Points], f
     roots, doubt = [], found.doubt
     for bracket in found.brackets:
         stake = bracket.log2_weight + bracket.log2_slope + 2 * math.log2(bracket.high - bracket.low)
-        bits = (m.goal + 4 + min(stake - found.scale, 0)) / 2
+        bits = (m.goal + 4 + (stake - found.scale if stake < found.scale else 0)) / 2
         y, log2_error = polish(switch.signed, chart, bracket, m, math.ceil(max(bits, 2)))
         roots.append(chart.points(m.sharp(m.number(y)), m))
         doubt = max(doubt, bracket.log2_weight + min(bracket.log2_slope + log2_error, 0) + log2_error)

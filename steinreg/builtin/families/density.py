@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
@@ -19,6 +20,18 @@ from steinreg.core.zeros import singular_points
 if TYPE_CHECKING:
     from steinreg.arithmetic.base import Arithmetic
     from steinreg.numerics.points import Points
+
+
+def _vanishes(formula: Exact, at: Mapping[str, Exact]) -> bool:
+    """By its shape where that tells, since a tiny exponential or a high power takes thousands of digits."""
+    match getattr(formula, "operation", None), *getattr(formula, "operands", ()):
+        case "exp", exponent:
+            return bool(substitute(exponent, at) == -math.inf)
+        case "*", left, right:
+            return _vanishes(left, at) | _vanishes(right, at)
+        case "**", base, _ if not _vanishes(base, at):
+            return False
+    return bool(substitute(formula, at) == 0)
 
 
 class _FormulaInX(Range):
@@ -70,7 +83,7 @@ class Density(Extent, _Formula):
 
     def _is_zero(self, x: Exact) -> bool:
         try:
-            return bool(substitute(self.formula, {self.variable: to_exact(x)}) == 0)
+            return _vanishes(self.formula, {self.variable: to_exact(x)})
         except InputError:
             raise InputError(f"{self._subject} has no finite value at {shorten(spell(x))}.") from None
 
