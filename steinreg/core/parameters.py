@@ -99,7 +99,18 @@ class ListOf:
         return f"a list, each item {self.item}"
 
 
-Constraint = Range | Component | ListOf
+@attrs.frozen
+class Verbatim:
+    """A parameter that the family reads itself. From a spec it gets the text."""
+
+    def convert(self, value: object) -> object:
+        return value
+
+    def __str__(self) -> str:
+        return "a word, a formula or a distribution"
+
+
+Constraint = Range | Component | ListOf | Verbatim
 
 RELATIONS: dict[str, tuple[str, Callable[[Any, Any], Any]]] = {
     "above": (">", operator.gt),

@@ -106,7 +106,9 @@ def _check_family(family: Any) -> None:
     for listing in ("aliases", "examples"):
         if not isinstance(getattr(family, listing), tuple | list):
             raise PluginError(f"the {listing} of the family {name!r} must be a tuple of strings")
-    for method in () if hasattr(family, "law") else ("support", "log_density"):
+    for method in (
+        () if hasattr(family, "law") or hasattr(family, "stands_for") else ("support", "log_density")
+    ):
         if getattr(family, method) is getattr(Family, method):
             raise PluginError(f"the family {name!r} does not define {method}")
 

@@ -9,7 +9,7 @@ from typing import Any
 from steinreg.core.errors import InputError, shorten, unknown
 from steinreg.core.exact import Source
 from steinreg.core.family import Family, signature
-from steinreg.core.parameters import Component, Constraint, ListOf, Parameter, parameters_of
+from steinreg.core.parameters import Component, Constraint, ListOf, Parameter, Verbatim, parameters_of
 from steinreg.core.registry import Registry
 
 Reader = Callable[[Any, Constraint], Any]
@@ -23,12 +23,12 @@ def parse(spec: str, registry: Registry) -> Family:
     def family(node: ast.expr) -> Family:
         match node:
             case ast.Name(id=name):
-                return build(registry.family(name), (), {}, read)
+                return build(registry.family(name), (), {}, read, registry)
             case ast.Call(func=ast.Name(id=name), args=positional, keywords=keywords):
                 named = {keyword.arg or "**": keyword.value for keyword in keywords}
                 if len(named) < len(keywords):
                     raise InputError(f"{shorten(name)}: a parameter is given twice.")
-                return build(registry.family(name), positional, named, read)
+                return build(registry.family(name), positional, named, read, registry)
             case ast.BinOp(left=ast.Name(), op=ast.Sub()) | ast.Call(func=ast.Attribute()):
                 advice = " A family's name has no hyphen or dot: see `steinreg list`."
             case _:
@@ -37,6 +37,8 @@ def parse(spec: str, registry: Registry) -> Family:
         raise InputError(f"Expected a distribution, such as normal(mu=0, sigma=1), not {found!r}.{advice}")
 
     def read(node: ast.expr, constraint: Constraint) -> Any:
+        if isinstance(constraint, Verbatim):
+            return source.text(node)
         if isinstance(constraint, ListOf):
             if not isinstance(node, ast.List | ast.Tuple):
                 return [read(node, constraint.item)] if constraint.or_one else source.text(node)
@@ -46,7 +48,13 @@ def parse(spec: str, registry: Registry) -> Family:
     return family(source.tree)
 
 
-def build(family: type[Family], positional: Sequence[Any], named: Mapping[str, Any], read: Reader) -> Family:
+def build(
+    family: type[Family],
+    positional: Sequence[Any],
+    named: Mapping[str, Any],
+    read: Reader,
+    registry: Registry,
+) -> Family:
     """Match arguments to a family's parameters, with an error that says how to mend a mismatch."""
     declared = parameters_of(family)
     by_position = [field for field in declared if not field.keyword_only]
@@ -66,7 +74,9 @@ def build(family: type[Family], positional: Sequence[Any], named: Mapping[str, A
         values[field.name] = value if word == field.name else 1 / field.convert(value, family.name, word)
     if missing := [field.name for field in declared if field.required and field.name not in values]:
         raise InputError(f"{family.name} needs {' and '.join(missing)}. The call is {signature(family)}.")
-    return family(**values)
+    member = family(**values)
+    # Some calls only describe a member of another family.
+    return member.stands_for(registry) if hasattr(member, "stands_for") else member
 
 
 def _too_many(family: type[Family], declared: Sequence[Parameter], allowed: int) -> InputError:

@@ -238,7 +238,7 @@ def distribution(
     if spec.startswith("@"):
         raise InputError("@FILE is for the command line. In Python, pass sr.read_table(FILE).column(NAME).")
     family = (
-        build(chosen.family(spec.strip()), arguments, named, read)
+        build(chosen.family(spec.strip()), arguments, named, read, chosen)
         if arguments or named
         else parse(spec, chosen)
     )
