@@ -80,6 +80,8 @@ def compare_each(
     metrics, digits = [checked_metric(metric) for metric in metrics], checked_digits(digits)
     p, q = distributions(p, q, registry)
     if (p.free_parameters or q.free_parameters) and not certify:
+        if setting is not None:
+            p.registry.setting(setting)
         yield from resolve_name("steinreg.symbolic.interface:formula_comparisons")(p, q, metrics, digits)
         return
     yield from compare_pair(_pair(p, q, registry), metrics, digits, certify, setting, methods)

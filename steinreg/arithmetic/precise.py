@@ -47,6 +47,8 @@ def _floor(x: Ball) -> Ball:
 def _widen(x: Ball, log2_error: float) -> Ball:
     if not log2_error < UNKNOWN:
         return Ball(x.raw, UNKNOWN, x.bits)
+    # For a size like 2^(10²⁰), the float that names the error is itself thousands of bits off.
+    log2_error *= 1 + math.copysign(2.0**-48, log2_error)
     return (
         x if log2_error <= x.error else Ball(x.raw, max(x.error, math.ceil(log2_error) - GUARD + 1), x.bits)
     )

@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from steinreg.arithmetic.numeric import LARGEST_LOG2, Floats, Numeric, Plain
-from steinreg.core.errors import Unresolved
+from steinreg.core.errors import ComputationError, Unresolved
 from steinreg.core.expression import log_magnitude
 from steinreg.core.family import Number
 from steinreg.numerics.accuracy import Divergent, precise
@@ -143,6 +143,8 @@ def survey(
         scale = max(scale, float(np.max(taken.size + shares, initial=-math.inf, where=taken.decided)))
         near = (abs(taken.y - taken.chart.features[0][0]) < 4) & (taken.bound < math.inf)
         noise = max(noise, float(np.max(taken.bound + shares, initial=-math.inf, where=near)))
+    if scale > FAR_FOR_FLOATS * 2**5:
+        raise ComputationError("An integral is beyond 10^(10¹³), where sizes can no longer be compared.")
     floor = max(scale, noise) - depth - _MARGIN_BITS
     if floor == -math.inf:
         if any((taken.bound == math.inf).any() for taken in surveys):
