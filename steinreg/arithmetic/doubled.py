@@ -210,10 +210,6 @@ class DoubledArithmetic(Numeric):
     def abs(self, x: Number) -> Number:
         return abs(self.number(x))
 
-    def power(self, x: Number, y: Number) -> Number:
-        collapsed = super().power(x, y)
-        return x.power(y, collapsed) if type(x) is Anchored else collapsed
-
     def sinh(self, x: Number) -> Number:
         x = self.number(x)
         growth = self.expm1(abs(x))

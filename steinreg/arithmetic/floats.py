@@ -181,10 +181,6 @@ class FloatArithmetic(Numeric):
         x = self.number(x)
         return Float(x.value * x.value, x.size * (2 * abs(x.value) + EPSILON * x.size) + _UNDERFLOW)
 
-    def power(self, x: Number, y: Number) -> Number:
-        collapsed = super().power(x, y)
-        return x.power(y, collapsed) if type(x) is Anchored else collapsed
-
     def sin(self, x: Number) -> Float:
         x = self.number(x)
         value = np.sin(x.value)

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from steinreg.arithmetic.anchored import Anchored
 from steinreg.arithmetic.base import Arithmetic
 from steinreg.core.expression import Exact
 from steinreg.core.family import Number
@@ -120,6 +121,10 @@ class Numeric(Arithmetic):
     def depth_bits(self) -> int:
         """The relative accuracy for inner integrals, whose errors cancellation may magnify."""
         return self.bits - (5 if self.vectorised else 16)
+
+    def power(self, x: Number, y: Number) -> Number:
+        collapsed = super().power(x, y)
+        return x.power(y, collapsed) if type(x) is Anchored else collapsed
 
     def log_beta(self, a: Number, b: Number) -> Number:
         """The larger argument goes into `log_rising`, where its two large terms cancel on paper."""

@@ -114,10 +114,6 @@ class PreciseArithmetic(Numeric):
     def log1p(self, x: Number) -> Number:
         return x.log1p() if type(x) is Anchored else self._log1p(x)
 
-    def power(self, x: Number, y: Number) -> Number:
-        collapsed = super().power(x, y)
-        return x.power(y, collapsed) if type(x) is Anchored else collapsed
-
     log2 = _elementwise(Ball.log2, dtype=np.float64)
     log2_error = _elementwise(lambda x: x.error + GUARD, dtype=np.float64)
     sign = _elementwise(_sign, dtype=np.int64)
