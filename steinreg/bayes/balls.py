@@ -11,7 +11,7 @@ import attrs
 import numpy as np
 
 from steinreg.arithmetic.numeric import Numeric
-from steinreg.bayes.domain import needs_whole_numbers
+from steinreg.bayes.domain import inner_point, moving_ends, needs_whole_numbers
 from steinreg.bayes.likelihood import Likelihood
 from steinreg.bayes.model import Model
 from steinreg.bayes.places import nearest_exact, solve
@@ -25,8 +25,7 @@ from steinreg.core.expression import Exact, is_infinite, own_digits
 from steinreg.core.family import Number
 from steinreg.core.limits import DEFAULT_DIGITS, checked_digits
 from steinreg.core.parameters import NON_NEGATIVE, REAL, Range
-from steinreg.core.reshape import cut_support
-from steinreg.core.support import ordered
+from steinreg.core.support import Span, ordered
 from steinreg.core.value import ONE, ZERO, Value
 from steinreg.laws.distribution import Distribution, distribution
 from steinreg.laws.law import Law
@@ -135,7 +134,7 @@ def ball_mass(
     model: object = None,
     digits: int = DEFAULT_DIGITS,
 ) -> Any:
-    """The mass of the closed ball around `center`. `metric` and `model` are those of `smallest_ball`."""
+    """The mass of the open ball around `center`. `metric` and `model` are those of `smallest_ball`."""
     if _are_draws(posterior, metric):
         from steinreg.multivariate import ball_mass_of_draws
 
@@ -147,22 +146,32 @@ def ball_mass(
     def subtlety() -> int:
         return max(law.own_digits(), own_digits(centre), own_digits(reach))
 
-    if isinstance(ruler, LawRuler) and reach:
+    if not reach:
+        return ZERO
+    if isinstance(ruler, LawRuler):
         ruler.model.law_at(centre)
+        if reach == 1 and moving_ends(ruler.model, {}, inner_point(law.support.spans[0])):
+            raise InputError("All laws without a common support are exactly 1 apart. Give a smaller radius.")
         sides = _sides(ruler, Stations(law), centre, reach) if reach < 1 else []
         if all(inside for _, inside in sides):
             return ONE
         return settle(lambda m: _mass_by_laws(law, ruler, centre, reach, sides, m), digits, subtlety)
     low, high = centre - reach, centre + reach
-    if low <= law.support.low and law.support.high <= high:
-        return ONE
-    if not cut_support(law.support, low, high).spans:
-        return ZERO
+    inner = tuple(filter(None, (_inside(span, low, high) for span in law.support.spans)))
+    if inner == law.support.spans or not inner:
+        return ONE if inner else ZERO
     return settle(lambda m: _mass_between(law, low, high, m), digits, subtlety, is_zero=lambda: False)
 
 
+def _inside(span: Span, low: Exact, high: Exact) -> Span | None:
+    """The part that lies strictly between two places."""
+    if (part := span.clipped(low, high)) is None:
+        return None
+    return part.clipped(part.low + part.step * (part.low == low), part.high - part.step * (part.high == high))
+
+
 def _mass_between(law: Law, low: Exact, high: Exact, m: Numeric) -> Number:
-    """From the tails, or by an integral where they cancel."""
+    """Strictly between: from the tails, or by an integral where they cancel."""
 
     def tail(x: Exact, upper: bool, before: bool) -> Number:
         return (
@@ -172,11 +181,11 @@ def _mass_between(law: Law, low: Exact, high: Exact, m: Numeric) -> Number:
         )
 
     upper = bool(low > law.centre)
-    mass = (tail(high, upper, False) - tail(low, upper, True)) * (-1 if upper else 1)
+    mass = (tail(high, upper, True) - tail(low, upper, False)) * (-1 if upper else 1)
     if m.good_bits(mass) > m.goal - 4:
         return mass
-    cells = [part for cell in law.cells if (part := cell.part(low, high))]
-    return m.better(mass, law.expect(lambda points: 1, m, cells, dominated=True))
+    cells = [cell.part(span.low, span.high) for cell in law.cells if (span := _inside(cell.span, low, high))]
+    return m.better(mass, law.expect(lambda points: 1, m, list(filter(None, cells)), dominated=True))
 
 
 def _sides(ruler: LawRuler, stations: Stations, centre: Exact, radius: Exact) -> list[tuple[Exact, bool]]:
@@ -185,7 +194,7 @@ def _sides(ruler: LawRuler, stations: Stations, centre: Exact, radius: Exact) ->
 
     def inside(x: Exact) -> bool:
         return escalate(
-            lambda m: bool(m.floats(ruler.distance(x, centre, m) - m.number(radius)) <= 0),
+            lambda m: bool(m.sign(ruler.distance(x, centre, m) - m.number(radius)) < 0),
             stations.law.own_digits,
         )
 

@@ -15,6 +15,7 @@ from steinreg.arithmetic.numeric import Plain
 from steinreg.bayes.model import Model
 from steinreg.bayes.rationals import NotRational, rationals
 from steinreg.bayes.rows import OBSERVED, Rows
+from steinreg.builtin.families.density import Density
 from steinreg.core.errors import ComputationError, InputError, shorten
 from steinreg.core.expression import (
     Exact,
@@ -39,6 +40,7 @@ _MOST_ROUNDS = 60
 _FARTHEST_DOUBLING = 200
 _INNER = Fraction(37, 61)
 """A share of the way along a stretch at which a formula is unlikely to do anything special."""
+_FINE = Fraction(1, 256)
 _X = symbol(OBSERVED)
 
 
@@ -108,8 +110,9 @@ def domain(model: Model, rows: Rows) -> Support:
         raise _no_value(model)
     if counts := [condition.formula for condition in varying if condition.whole]:
         spans = _on_whole_numbers(model, rows, spans, counts)
-    elif sample_space is None:
-        spans = _by_trial(model, rows, spans)
+    else:
+        spans = spans if model.has_formula else _where_defined(model, rows.row(0), spans)
+        spans = _by_trial(model, rows, spans) if sample_space is None else spans
     suspects = rows[rows.extremes] if _is_one_piece(sample_space) else rows.merged(rows.columns)[:_MOST_TRIED]
     for index in range(len(suspects)):
         if not _can_give(model, inner_point(spans[0]), suspects.row(index)):
@@ -230,6 +233,37 @@ def moving_ends(model: Model, row: Mapping[str, Exact], value: Exact) -> list[Ex
     return list(filter(model.involves, (unwrapped(end) for span in spans for end in (span.low, span.high))))
 
 
+def _where_defined(model: Model, row: Mapping[str, Exact], spans: list[Span]) -> list[Span]:
+    """A family may refuse values that no constraint states, as a density does those that give it infinite mass."""
+
+    def defined(x: Exact) -> bool:
+        try:
+            model.member(x, row)
+        except InputError:
+            return False
+        return any(span.low < x < span.high for span in spans)
+
+    cuts = [end for span in spans for end in (span.low, span.high)]
+    for span in spans:
+        probes = sorted(sign * _INNER * Fraction(4) ** k for sign in (-1, 1) for k in (-1, 1, 3))
+        sides = [(x, defined(x)) for x in probes if span.low < x < span.high]
+        for (low, before), (high, after) in pairwise(sides):
+            if before != after:
+                cuts.append(_edge(defined, *((low, high) if before else (high, low))))
+    if not (found := where(defined, cuts)):
+        raise _no_value(model)
+    return found
+
+
+def _edge(holds: Callable[[Exact], bool], inside: Exact, outside: Exact) -> Exact:
+    """Where a test stops holding: exactly if that is at a simple fraction, and else just beyond it."""
+    while abs(outside - inside) > _FINE:
+        middle = (inside + outside) / 2
+        inside, outside = (middle, outside) if holds(middle) else (inside, middle)
+    simple, hair = middle.limit_denominator(12), (outside - inside) / 1000
+    return simple if holds(simple - hair) and not (holds(simple) and holds(simple + hair)) else outside
+
+
 def _by_trial(model: Model, rows: Rows, spans: list[Span]) -> list[Span]:
     """For a family whose support takes one form or another, depending on the parameter."""
     if model.covariates and len(rows) > _MOST_TRIED:
@@ -288,7 +322,10 @@ def _last(possible: Callable[[int], bool], inside: int, direction: int) -> Exact
 
 def _kinks(model: Model, rows: Rows, sample_space: Support | None) -> list[Exact]:
     """Where a formula for a parameter has a kink, or a break of the density passes an observation."""
-    formulas = [number for number in model.family.numbers() if "abs(" in spell(number)]
+    formulas = list(model.family.numbers())
+    if isinstance(core := model.core, Density):
+        formulas.append(substitute(core.formula, {core.variable: _X}))
+    formulas = [formula for formula in formulas if "abs(" in spell(formula)]
     if sample_space is not None:
         pieces = sample_space.spans if len(sample_space.spans) > 1 else ()
         knots = [*sample_space.breaks, *(end for span in pieces for end in (span.low, span.high))]

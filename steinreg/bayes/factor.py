@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import attrs
@@ -11,7 +12,7 @@ import attrs
 from steinreg.core.conjugacy import Exponents
 from steinreg.core.expression import Exact, own_digits
 from steinreg.core.family import Number
-from steinreg.core.support import Support, interval
+from steinreg.core.support import Support, interval, plain, ratio
 from steinreg.numerics.points import Points, once_per_points
 
 COST_OF_A_LAW = 20_000
@@ -28,6 +29,8 @@ class Factor(ABC):
     """About how many terms one value takes."""
     differentiable = True
     """Whether `slope` works. If not, it is read off a table of the values."""
+    limited_by = ""
+    """Why its values have no more digits than floats, if that is so."""
     smooth = True
     """Whether it has values between the points of a lattice."""
 
@@ -64,10 +67,25 @@ class Shape(Factor):
 
     exponents: Exponents
 
+    @cached_property
+    def _vertex(self) -> Exact:
+        """Of a bell, whose two terms would cancel if it lay far from 0."""
+        terms = self.exponents.terms
+        return plain(ratio(terms[1], -2 * terms[2])) if terms.keys() == {1, 2} else 0
+
+    @cached_property
+    def _terms(self) -> Mapping[Exact, Exact]:
+        terms = self.exponents.terms
+        return {2: terms[2]} if self._vertex else terms
+
+    def _power(self, points: Points, degree: Exact) -> Number:
+        m, t = points.m, points.minus(self._vertex)
+        return t ** int(degree) if degree == int(degree) else m.power(t, m.number(degree))
+
     @once_per_points
     def log(self, points: Points) -> Number:
         m, shape = points.m, self.exponents
-        terms = [m.number(factor) * _power(points, degree) for degree, factor in shape.terms.items()]
+        terms = [m.number(factor) * self._power(points, k) for k, factor in self._terms.items()]
         if shape.power:
             terms.append(m.number(shape.power) * _log_from(points, 0))
         if shape.complement:
@@ -76,9 +94,7 @@ class Shape(Factor):
 
     def slope(self, points: Points) -> Number:
         m, shape = points.m, self.exponents
-        terms = [
-            m.number(factor * degree) * _power(points, degree - 1) for degree, factor in shape.terms.items()
-        ]
+        terms = [m.number(factor * k) * self._power(points, k - 1) for k, factor in self._terms.items()]
         terms += [
             m.number(power) / points.minus(end)
             for end, power in enumerate((shape.power, shape.complement))
@@ -89,11 +105,6 @@ class Shape(Factor):
     def own_digits(self) -> int:
         shape = self.exponents
         return max(map(own_digits, (shape.power, shape.complement, *shape.terms.values())))
-
-
-def _power(points: Points, degree: Exact) -> Number:
-    m = points.m
-    return points.x ** int(degree) if degree == int(degree) else m.power(points.x, m.number(degree))
 
 
 def _log_from(points: Points, end: int) -> Number:

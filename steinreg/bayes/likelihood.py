@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import math
+import time
+from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
@@ -23,9 +26,10 @@ from steinreg.core.conjugacy import Exponents
 from steinreg.core.errors import ComputationError, InputError, Unresolved
 from steinreg.core.expression import Exact
 from steinreg.core.family import Number
-from steinreg.core.support import Support
+from steinreg.core.support import Span, Support
 from steinreg.laws.at_places import at_places
-from steinreg.numerics.accuracy import FLOATS, working
+from steinreg.laws.law import once_per_arithmetic
+from steinreg.numerics.accuracy import FLOATS, no_finer_than, working
 from steinreg.numerics.points import Points, once_per_points
 
 Term = Callable[[Number, Mapping[str, Number], Arithmetic], Number]
@@ -34,6 +38,7 @@ Term = Callable[[Number, Mapping[str, Number], Arithmetic], Number]
 _BLOCK = 1 << 13
 """Terms at a time. This many stay in the processor's cache, and memory does not grow with the data."""
 _MOST_PRECISE_TERMS = 10**6
+_MOST_SECONDS = 10
 _MOST_HINTS = 2000
 _FEW_HINTS = 16
 
@@ -68,21 +73,29 @@ def sum_over_rows(term: Term, rows: Rows, points: Points, *, slope: bool = False
     return m.reshape(m.concatenate(sums), points.shape) if sums else points.full(0)
 
 
-def point_by_point(value_at: Callable[[Exact, Numeric], Number], points: Points) -> Number:
+def point_by_point(factor: Factor, value_at: Callable[[Exact, Numeric], Number], points: Points) -> Number:
     """A function that needs an exact parameter. It has no value where this arithmetic cannot reach one."""
-    m, offsets = points.m, points.m.reshape(points.offset, (-1,))
+    m, hull, offsets = points.m, points.hull, points.m.reshape(points.offset, (-1,))
+    spent = vars(factor).setdefault("_seconds", Counter())
+    tier = 0 if m.vectorised else math.ceil(m.bits / 512)
 
     def one(offset: Number) -> Number:
         check_time()
+        if spent[tier] > _MOST_SECONDS * max(tier, 1) ** 2:
+            raise ComputationError(
+                f"The model needs an integral at each value of {factor.parameter}, and here those take too long."
+                " Truncate the prior to the values that matter, or ask for fewer digits."
+            )
         if not abs(m.log2_bound(offset)) < 4000 and not points.hull.is_atom:
             return m.number(math.nan)
-        place = points.anchor + m.fraction(offset)
+        place, start = points.anchor + m.fraction(offset), time.thread_time()
         try:
-            value = m.number(
-                value_at(points.hull.floor(place + points.hull.step / 2) if points.hull.step else place, m)
-            )
+            with no_finer_than(m):
+                value = m.number(value_at(hull.floor(place + hull.step / 2) if hull.step else place, m))
         except (ComputationError, InputError):
             return m.number(math.nan)
+        finally:
+            spent[tier] += time.thread_time() - start
         # The point itself was rounded, by a few times what the law's own rounding of it accounts for.
         return m.widen(value, m.log2_error(value) + 2)
 
@@ -141,10 +154,15 @@ class Likelihood(Factor):
             return 1
         return len(self._distinct) + (0 if self.model.has_formula else COST_OF_A_LAW * len(self._groups))
 
-    @cached_property
+    @property
     def differentiable(self) -> bool:  # type: ignore[override]
-        if self._shape or not self.model.has_formula:
-            return self._shape is not None
+        return self._shape is not None or (self.model.has_formula and self.has_score)
+
+    @cached_property
+    def has_score(self) -> bool:
+        """Whether the model has a core, with a derivative in the parameter."""
+        if self.model.core is None:
+            return False
         try:
             with working():
                 at = Points.at(domain.inner_point(self.support.spans[0]), FLOATS)
@@ -165,18 +183,39 @@ class Likelihood(Factor):
             total = total + m.sum(terms if weights is None else terms * weights)
         return total
 
+    @once_per_arithmetic
+    def _line(self, m: Numeric, hull: Span) -> tuple[Number, Number] | None:
+        """The log at the start of a stretch between two kinks, and its slope, if it is straight there."""
+        kinks = self.support.breaks
+        after = bisect_right(kinks, hull.low)
+        if hull.step or not (0 < after < len(kinks) and hull.low < hull.high <= kinks[after]):
+            return None
+        offsets = m.array(np.array([0.01, 0.4, 0.99])) * m.number(hull.high - hull.low)
+        points = Points(m, hull.low, offsets, hull)
+        logs, slopes = (
+            sum_over_rows(self.model.log_density, self._distinct, points, slope=k) for k in (False, True)
+        )
+        if np.any(m.sign(bend := slopes - slopes[1])):
+            return None
+        slope = m.widen(slopes[1], m.log2_bound(bend).max())
+        return logs[0] - slope * offsets[0], slope
+
     @once_per_points
     def log(self, points: Points) -> Number:
         if self._shape:
             return self._shape.log(points)
+        if self.differentiable and (line := self._line(points.m, points.hull)):
+            return line[0] + line[1] * points.minus(points.hull.low)
         if self.model.has_formula:
             return sum_over_rows(self.model.log_density, self._distinct, points)
-        return point_by_point(self._through_laws, points)
+        return point_by_point(self, self._through_laws, points)
 
     @once_per_points
     def slope(self, points: Points) -> Number:
         if self._shape:
             return self._shape.slope(points)
+        if line := self._line(points.m, points.hull):
+            return points.full(line[1])
         return sum_over_rows(self.model.log_density, self._distinct, points, slope=True)
 
     def own_digits(self) -> int:

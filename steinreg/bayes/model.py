@@ -8,6 +8,7 @@ import attrs
 
 from steinreg.arithmetic.base import Arithmetic
 from steinreg.bayes.rows import OBSERVED
+from steinreg.builtin.families.truncate import Truncate
 from steinreg.core.errors import InputError, shorten
 from steinreg.core.exact import to_exact
 from steinreg.core.expression import Exact, evaluate, free_names
@@ -50,13 +51,21 @@ class Model:
         """Whether `log_density` alone gives the likelihood, so that it can run on arrays of parameters."""
         return self.family.normalised and not hasattr(self.family, "law")
 
+    @property
+    def core(self) -> Family | None:
+        """The family whose `log_density` is the model's, but for a term that no observation enters."""
+        family = self.family
+        while isinstance(family, Truncate):
+            family = family.base
+        return None if hasattr(family, "law") else family
+
     def involves(self, value: object) -> bool:
         return self.parameter in free_names(value)
 
     def log_density(self, value: Number, columns: Mapping[str, Number], m: Arithmetic) -> Number:
-        """Of observations inside the support, for a model that `has_formula`."""
+        """Of observations inside the support, for a model that has a `core`; whole if it `has_formula`."""
         bindings = {**columns, self.parameter: value}
-        family = self.family.converted(lambda formula: evaluate(formula, m, bindings))
+        family = (self.core or self.family).converted(lambda formula: evaluate(formula, m, bindings))
         return family.log_density(columns[OBSERVED], m)
 
     def member(self, value: Exact, row: Mapping[str, Exact] | None = None) -> Family:

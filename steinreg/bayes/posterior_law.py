@@ -10,12 +10,13 @@ from functools import cached_property
 
 import numpy as np
 
+from steinreg.arithmetic.doubled import DOUBLED
 from steinreg.arithmetic.numeric import Numeric, Plain
 from steinreg.bayes.decay import Decay
 from steinreg.bayes.factor import Factor
 from steinreg.bayes.sketch import Drawn, Sketch, first_charts
 from steinreg.bayes.table import Table, through, within_pairs
-from steinreg.core.errors import ComputationError, Unresolved
+from steinreg.core.errors import ComputationError, NoMoreDigits, Unresolved
 from steinreg.core.expression import Exact
 from steinreg.core.family import Family, Number
 from steinreg.core.registry import Registry
@@ -37,8 +38,9 @@ _CHEAP_IN_FLOATS = 2000
 _CHEAP_IN_MULTIPRECISION = 300
 _FEW_KINKS = 4
 _KINK_DEPTH = 40
+_SLIGHT_DEPTH = 16
+_HOPELESS_BITS = 128
 _WEIGHTY_DEPTH = 70
-_UNDERFLOW_DEPTH = 780
 
 
 def weighty_kinks(likelihood: Factor, prior: Factor, kinks: Sequence[Exact]) -> Sequence[Exact]:
@@ -150,6 +152,18 @@ class PosteriorLaw(Law):
                 tables[index] = vars(factor)["_table"]
         return tables
 
+    @cached_property
+    def _cancels(self) -> bool:
+        """Whether floats lose many digits at the humps, as with huge counts or with data far from 0."""
+        direct = [factor for index, factor in enumerate(self.factors) if index not in self._tables]
+        with suppress(Unresolved):
+            hull = self.support.spans[0]
+            width = math.exp(min(self.landmarks[len(self.landmarks) // 2].log_width, 700))
+            points = Points(FLOATS, self.centre, FLOATS.array([0 if hull.step else width / 3]), hull)
+            logs = sum((factor.log(points) for factor in direct), points.full(0))
+            return bool(FLOATS.log2_error(logs)[0] > -36)
+        return False
+
     def unscaled_log_density(self, points: Points) -> Number:
         return on_support(self.support, points, lambda inside: self._combined(inside, False))
 
@@ -157,6 +171,8 @@ class PosteriorLaw(Law):
     def _combined(self, points: Points, slope: bool) -> Number:
         """The sum of the factors' logs less the peak, or of their slopes."""
         m = points.m
+        if m.bits > _HOPELESS_BITS and (reason := self.factors[0].limited_by):
+            raise NoMoreDigits(f"for the log-likelihood, {reason}")
         if self._tables and not points.shape:
             return self._combined(self._as_array(points), slope)[0]
         total, constant, rough = points.full(0), -self._peak, np.zeros(points.shape, bool)
@@ -164,7 +180,7 @@ class PosteriorLaw(Law):
             if (table := self._tables.get(index)) is None:
                 total = total + (factor.slope if slope else factor.log)(points)
                 continue
-            *both, found = table.at(points, self._matters(points, factor))
+            *both, found = table.at(points, *self._matters(points, factor))
             part, constant = both[slope], constant + table.base
             if factor.cost > _CHEAP_IN_FLOATS or (slope and not factor.differentiable):
                 rough |= ~found
@@ -176,19 +192,21 @@ class PosteriorLaw(Law):
             value, error = (drawn.slope, abs(drawn.slope) / 2) if slope else (drawn.log, drawn.error)
             sketched = m.widen(m.array(value), np.log2(error))
             total = m.where(rough, sketched if slope else sketched - m.number(constant), total)
-        return total if slope else self._sunk(points, total + m.number(constant), rough)
+        total = total if slope else self._sunk(points, total + m.number(constant))
+        if m.bits == FLOATS.bits and self._cancels:
+            with suppress(Unresolved):
+                return m.better(total, through(DOUBLED, lambda finer: self._combined(finer, slope), points))
+        return total
 
-    def _sunk(self, points: Points, logs: Number, rough: Plain) -> Number:
-        """Far from the mass, a log that is lost, or rough and below the range of floats, is hugely negative.
+    def _sunk(self, points: Points, logs: Number) -> Number:
+        """Far from the mass, a log that is lost is hugely negative.
 
         Left unknown, it would have the integrals look again in multiprecision, and so normalise the law there.
         """
         m = points.m
         if not (m.vectorised and self._tables):
             return logs
-        negligible = 18 + 0.45 * m.bits
-        least_depth = np.where(m.good_bits(logs) > 2, np.where(rough, _UNDERFLOW_DEPTH, math.inf), negligible)
-        sunk = self._drawn(points).depth > least_depth
+        sunk = ~(m.good_bits(logs) > 2) & (self._drawn(points).depth > 18 + 0.45 * m.bits)
         return m.where(sunk, m.widen(m.number(-1e250), 828), logs) if sunk.any() else logs
 
     @once_per_points
@@ -199,13 +217,14 @@ class PosteriorLaw(Law):
     def _drawn(self, points: Points) -> Drawn:
         return self._sketch.at(points)
 
-    def _matters(self, points: Points, factor: Factor) -> Plain:
+    def _matters(self, points: Points, factor: Factor) -> tuple[Plain, Plain]:
         """The depth that matters grows faster than the precision, so that any point is reached in the end."""
         m, drawn = points.m, self._drawn(points)
         # Pairs of floats mend a formula's rounding, but not an integral that is beyond the range of floats.
         hopeless = within_pairs(m) and not factor.differentiable
         shallow = drawn.depth < _WEIGHTY_DEPTH * max(m.bits / 100, 1) ** 3
-        return points.hull.is_atom | shallow & ~(hopeless & np.isnan(drawn.log))
+        slight = hopeless & (drawn.depth > _SLIGHT_DEPTH) & (not points.hull.is_atom)
+        return points.hull.is_atom | shallow & ~(hopeless & np.isnan(drawn.log)), slight
 
     @once_per_points
     def log_density(self, points: Points) -> Number:
@@ -223,6 +242,17 @@ class PosteriorLaw(Law):
     @once_per_arithmetic
     def _log_mass(self, m: Numeric) -> Number:
         return m.log(self._masses(m).total)
+
+    @once_per_arithmetic
+    def _drift(self, m: Numeric) -> Number:
+        """The mean less the centre, which keeps its digits however far both are from 0."""
+        return self.expect(lambda points: points.minus(self.centre), m, depth=m.depth_bits)
+
+    def _mean(self, m: Numeric) -> Number:
+        return m.number(self.centre) + self._drift(m)
+
+    def from_mean(self, points: Points) -> Number:
+        return points.minus(self.centre) - self._drift(points.m)
 
     def log_evidence(self, m: Numeric) -> Number:
         return self._log_mass(m) + m.number(self._peak)

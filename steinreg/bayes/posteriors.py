@@ -17,16 +17,19 @@ from steinreg.bayes.model import Model
 from steinreg.bayes.posterior_law import posterior_law, weighty_kinks
 from steinreg.bayes.priors import LawPrior, read_prior
 from steinreg.bayes.reading import read_rows
+from steinreg.bayes.rows import OBSERVED
 from steinreg.bayes.written import WrittenLikelihood, is_function
 from steinreg.core.arguments import checked
 from steinreg.core.errors import InputError, shorten
 from steinreg.core.expression import Exact, is_infinite, spell
-from steinreg.core.family import Family, Number
+from steinreg.core.family import Family, Number, spell_value
 from steinreg.core.parameters import EXTENDED_REAL
 from steinreg.core.registry import Registry, default_registry
 from steinreg.core.support import Span, Support
 from steinreg.laws.distribution import Distribution, distribution
 from steinreg.laws.law import Law
+
+_MOST_SPELT = 1000
 
 
 class ImproperPosterior(InputError):
@@ -66,16 +69,31 @@ class Unnamed(Family):
 
     likelihood: Factor
     prior: Factor
-    label: str = attrs.field(eq=False)
+    prior_name: str = attrs.field(eq=False)
 
     def __attrs_post_init__(self) -> None:
         pass
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Unnamed, (self.likelihood, self.prior, self.label)
+        return Unnamed, (self.likelihood, self.prior, self.prior_name)
 
     def __str__(self) -> str:
-        return self.label
+        return (
+            f"posterior({', '.join([str(self.likelihood), *self._spelt_data, f'prior={self.prior_name}'])})"
+        )
+
+    @cached_property
+    def _spelt_data(self) -> list[str]:
+        """The arguments that make the name a spec, where a spec can hold the data."""
+        likelihood = self.likelihood
+        if (
+            not isinstance(likelihood, Likelihood)
+            or likelihood.model.covariates
+            or len(likelihood.rows) > _MOST_SPELT
+        ):
+            return []
+        lists = {"data": likelihood.rows.columns[OBSERVED], "weights": likelihood.rows.weights}
+        return [f"{name}={spell_value(tuple(column.tolist()))}" for name, column in lists.items() if column]
 
     def arguments(self) -> dict[str, Any]:
         return {}
@@ -168,7 +186,7 @@ def _range(low: object, high: object) -> Span:
 def update(likelihood: Factor, given: object, registry: Registry) -> Posterior:
     """The posterior under a prior as the user gave it."""
     name, prior = read_prior(given, likelihood, registry)
-    family: Family = Unnamed(likelihood, prior, f"posterior({likelihood}, prior={name})")
+    family: Family = Unnamed(likelihood, prior, name)
     if not (support := family.support()).spans:
         raise InputError(
             f"The prior {shorten(name)} has no mass where the likelihood has any: it lives on"

@@ -23,6 +23,7 @@ from steinreg.numerics.points import Integrand, Points
 
 _FIRST_STEP = 0.5
 _MOST_ROUNDS = 80
+_FEW_STRIPS = 8
 _MOST_HUMPS = 200
 _NEGLIGIBLE_DEPTH = 3000
 _LOG_2 = math.log(2)
@@ -45,6 +46,11 @@ class Drawn(NamedTuple):
     slope: Plain
 
 
+def _dips(depth: Plain) -> Plain:
+    padded = np.pad(depth, 1, constant_values=math.inf)
+    return (depth <= padded[:-2]) & (depth < padded[2:])
+
+
 class _Strip:
     """The log of the mass per unit of y, at sorted places along one chart."""
 
@@ -52,7 +58,9 @@ class _Strip:
         self.f, self.chart, self.m = f, chart, m
         hinted = self._coordinate(Points(m, 0, m.array(np.array(hints, float)), chart.hull))
         usable = (abs(hinted) < FLOAT_REACH) & (hinted < chart.top)
-        self.y = np.union1d(chart.grid(_FIRST_STEP), hinted[usable])
+        y = np.union1d(chart.grid(_FIRST_STEP), hinted[usable])
+        # Two places that differ by a rounding would make a false peak.
+        self.y = y[np.append(np.diff(y) > 1e-14 * np.maximum(abs(y[1:]), 1), True)]
         self.values = self._evaluate(self.y)
 
     def _coordinate(self, points: Points) -> Plain:
@@ -102,8 +110,22 @@ class _Strip:
         return (np.minimum(*ends) < depth) & (np.maximum(*ends) == math.inf) & (abs(self.y[1:]) < 20)
 
     def peaks(self) -> Plain:
-        padded = np.pad(self.depth, 1, constant_values=math.inf)
-        return (self.depth <= padded[:-2]) & (self.depth < padded[2:])
+        return _dips(self.depth)
+
+    def is_mirage(self, peak: int, *, crowded: bool) -> bool:
+        """Whether a peak is only the chart's own, with no hump of the density behind it.
+
+        Each short chart between kinks has one. So has a heavy tail, beyond the anchor that it passes.
+        """
+        humps, bulk = (
+            _dips(self.depth + self.chart.log2_jacobian(self.y) * _LOG_2),
+            self.y[np.argmin(self.depth)],
+        )
+        if self.chart.whole_line:
+            opposite = abs(self.y[peak] + bulk) < 4 < abs(bulk)
+            return bool(opposite and self.depth[peak] > 5 and not humps[self.y * bulk < 0].any())
+        broad = crowded and not self.chart.top and self.y[peak] > -3
+        return bool(broad and self.depth[peak] > 0 and not humps[:-1][self.y[:-1] > -9].any())
 
     def draw(self, points: Points) -> tuple[Plain, Drawn]:
         """Which of the points lie on this chart, and the picture there."""
@@ -167,8 +189,9 @@ class Sketch:
         humps = [
             hump
             for strip in self._strips
-            for peak in np.flatnonzero(strip.peaks() & (strip.depth < _NEGLIGIBLE_DEPTH))
+            for peak in np.flatnonzero(strip.peaks() & (strip.depth < _NEGLIGIBLE_DEPTH)).tolist()
             for hump in humps_on(f, strip.chart, strip.y[max(peak - 1, 0) : peak + 2], m)
+            if not strip.is_mirage(peak, crowded=len(self._strips) > _FEW_STRIPS)
         ]
         if not humps:
             raise Unresolved("the likelihood is lost in rounding")

@@ -68,11 +68,18 @@ class Table:
         self._pieces: dict[tuple[Chart, Numeric], _Pieces] = {}
         self.base = escalate(lambda m: _rough_value(factor, landmarks, m), factor.own_digits)
 
-    def at(self, points: Points, wanted: Plain) -> tuple[Number, Number, Plain]:
-        """Values and slopes, and which of the points have them: the wanted ones, and any on the same panels."""
+    def at(self, points: Points, wanted: Plain, slight: Plain) -> tuple[Number, Number, Plain]:
+        """Values and slopes, and which of the points have them: the wanted ones, and any on the same panels.
+
+        At the `slight` ones there is so little mass that a costly value is worth no more than floats.
+        """
         kept = points.memo.get(self)
         if kept is None or np.any(wanted & ~kept[2]):
-            kept = points.memo[self] = self._look_up(points, wanted)
+            kept = points.memo[self] = self._look_up(points, wanted & ~slight, self._fitted_in(points.m))
+            if np.any(wanted & ~kept[2] & slight):
+                *rough, known = self._look_up(points, wanted & slight, FLOATS)
+                values, slopes = (points.m.where(kept[2], *pair) for pair in zip(kept, rough, strict=False))
+                kept = points.memo[self] = values, slopes, kept[2] | known
         return kept
 
     def _fitted_in(self, m: Numeric) -> Numeric:
@@ -81,9 +88,8 @@ class Table:
             return FLOATS
         return DOUBLED if within_pairs(m) else precise(-(-m.bits // 64) * 64 + 32)
 
-    def _look_up(self, points: Points, wanted: Plain) -> tuple[Number, Number, Plain]:
+    def _look_up(self, points: Points, wanted: Plain, fine: Numeric) -> tuple[Number, Number, Plain]:
         m, hull = points.m, points.hull
-        fine = self._fitted_in(m)
         values = slopes = points.full(math.nan)
         found = np.zeros(points.shape, bool)
         for chart in self._charts:
@@ -179,7 +185,7 @@ class _Pieces:
         if self.fine is FLOATS:
             return [_FLOAT_ORDER]
         # A slower decay may lie just beneath the noise of floats, so a low order gets a second chance.
-        growth = 1 + (self.fine.bits - FLOATS.bits) / gained
+        growth = 1 + (min(self.fine.bits, self.fine.depth_bits + 8) - FLOATS.bits) / gained
         return sorted(
             {4 * math.ceil(n * growth / 4) for n in (max(needed, 6), max(needed, _FLOAT_ORDER - 2))}
         )

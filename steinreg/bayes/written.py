@@ -27,6 +27,7 @@ from steinreg.numerics.accuracy import escalate
 from steinreg.numerics.points import Points, once_per_points
 
 _FEW_ROWS = 8
+_FEW_DIGITS = 18
 _MOST_SEPARATE_ROWS = 20_000
 _BRANCHING = {"choose", "floor", "opaque"}
 
@@ -128,6 +129,10 @@ class WrittenLikelihood(Factor):
         if self._shared and self._distinct:
             return len(self._distinct)
         return COST_OF_A_LAW if self._outline.noisy else 16 * len(self._separate)
+
+    @property
+    def limited_by(self) -> str:  # type: ignore[override]
+        return self._outline.limited_by if self._outline.most_digits < _FEW_DIGITS else ""
 
     @property
     def differentiable(self) -> bool:  # type: ignore[override]

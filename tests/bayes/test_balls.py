@@ -90,8 +90,15 @@ def test_masses():
     assert_digits(sr.ball_mass("normal", 1, 1), mp.ncdf(2) - 0.5, 12)
     assert_digits(sr.ball_mass("normal", 50, 1), mp.ncdf(-49) - mp.ncdf(-51), 12)
     assert_digits(sr.ball_mass("normal", 0, 1e-30), mp.erf(mp.mpf("1e-30") / mp.sqrt(2)), 12)
-    assert_digits(sr.ball_mass("binomial(3, 0.5)", 1.5, 0.5), 0.75, 12)
     assert [str(sr.ball_mass("beta(2, 3)", centre, 1)) for centre in (0.5, 3)] == ["1", "0"]
+
+
+@pytest.mark.parametrize(
+    ("centre", "radius", "eighths"),
+    [(1.5, 0.5, 0), (1.5, 1.5, 6), (1, 1, 3), (0, 3, 7), (1.5, 1.6, 8), (1, 0, 0)],
+)
+def test_a_ball_leaves_out_the_atoms_on_its_edge(centre, radius, eighths):
+    assert_digits(sr.ball_mass("binomial(3, 0.5)", centre, radius), eighths / 8, 12)
 
 
 def test_draws_are_handed_on():

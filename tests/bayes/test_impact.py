@@ -197,3 +197,19 @@ def test_bad_input_on_the_command_line(arguments, message):
     result = run("prior", "poisson(theta)", *arguments)
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_a_file_as_the_prior(tmp_path):
+    (file := tmp_path / "draws.csv").write_text("p\n0.25\n0.75\n")
+    found = run(
+        "prior",
+        "bernoulli(p)",
+        "--data",
+        "1",
+        "--baseline",
+        f"@{file}",
+        "--prior",
+        "finite([0.75])",
+        "--json",
+    )
+    assert_digits(json.loads(found.stdout)["results"][0]["distance"], 0.125, 12)

@@ -22,7 +22,7 @@ from steinreg.render.impact import concentration_table, impact_table, posteriors
     "priors",
     multiple=True,
     required=True,
-    help="A distribution, a formula, flat, jeffreys or haldane; repeat it for several.",
+    help="A distribution, @FILE, a formula, flat, jeffreys or haldane; repeat it for several.",
 )
 @click.option("--baseline", default="flat", show_default=True, help="The prior to measure against.")
 @options.metrics
@@ -63,6 +63,7 @@ def command(
     ball = {"metric" if name == "ball" else name: value for name, value in ball.items() if value is not None}
     if (data is None) == (simulate is None):
         raise sr.InputError("Give either --data, or --simulate with --truth.")
+    base, *given = (options.distribution(text) if text[:1] == "@" else text for text in (baseline, *priors))
     if prefixes or simulate:
         if len(priors) > 1 or metrics:
             raise sr.InputError(
@@ -70,9 +71,7 @@ def command(
             )
         sizes = round_sizes(simulate) if simulate else None
         reading: dict[str, Any] = {"column": column, "weights": weights}
-        growth = sr.concentration(
-            model, data, priors[0], baseline, sizes=sizes, digits=digits, **ball, **reading
-        )
+        growth = sr.concentration(model, data, given[0], base, sizes=sizes, digits=digits, **ball, **reading)
         print_json(growth.as_dict()) if as_json else print_tables(concentration_table(growth))
         if plot:
             sr.plot_concentration(growth, plot)
@@ -81,7 +80,7 @@ def command(
         raise sr.InputError("--truth, --radius, --ball and --seed go with --prefixes or --simulate.")
     registry, metrics = sr.default_registry(), tuple(dict.fromkeys(metrics)) or ("wasserstein",)
     likelihood = read_likelihood(model, data, registry, weights, column)
-    found = impacts(likelihood, priors, baseline, metrics, digits, registry)
+    found = impacts(likelihood, given, base, metrics, digits, registry)
     if as_json:
         print_json(
             {"p": found[0].p, "q": found[0].q, "digits": digits, "results": [i.as_dict() for i in found]}
