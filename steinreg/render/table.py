@@ -46,6 +46,13 @@ class Table:
         columns = zip_longest(self.columns, *(row.cells for row in self.rows), fillvalue="")
         return sum(2 + max(map(len, " ".join(cells).split()), default=0) for cells in columns)
 
+    def _lines(self) -> list[str]:
+        table = self._filled()
+        grid = [table.columns] * any(table.columns) + [row.cells for row in table.rows]
+        widths = [max(map(len, cells)) for cells in zip_longest(*grid, fillvalue="")]
+        notes = [aligned([note], [0]) for note in self.notes]
+        return [printable(self.title), *(aligned(cells, widths) for cells in grid), *notes, ""]
+
     def _drawing(self, width: int) -> Group:
         from rich.console import Group
         from rich.padding import Padding
@@ -86,6 +93,9 @@ class Table:
 
 def drawn(tables: Sequence[Table], width: int, *, styled: bool = False) -> str:
     """The tables as text, with a blank line after each."""
+    if width == UNWRAPPED and not styled:
+        # With nothing to wrap or to style, rich would only add a third to a short command's time.
+        return "\n".join(line for table in tables for line in table._lines())
     from rich.console import Console
 
     console = Console(width=width, force_terminal=styled, force_jupyter=False)
@@ -98,7 +108,7 @@ def drawn(tables: Sequence[Table], width: int, *, styled: bool = False) -> str:
 def aligned(cells: Sequence[str], widths: Sequence[int]) -> str:
     """One line of a table that is printed before its other rows are known."""
     return "".join(
-        f"  {printable(cell):{width}}" for cell, width in zip(cells, widths, strict=False)
+        f"  {printable(cell).ljust(width)}" for cell, width in zip(cells, widths, strict=False)
     ).rstrip()
 
 
