@@ -119,7 +119,9 @@ def _of_member(member: Family, registry: Registry, *, with_bounds: bool) -> Iter
 
 def _bound_checks(bound: BoundMethod, registry: Registry) -> Iterator[Check]:
     families = [
-        family for family in registry.families.values() if family.examples and not hasattr(family, "law")
+        family
+        for family in registry.families.values()
+        if family.examples and not (hasattr(family, "law") or hasattr(family, "stands_for"))
     ]
     for family in families[:: max(len(families) // _FAMILIES_PER_BOUND, 1)]:
         member = members_of(family, registry)[0]

@@ -213,3 +213,9 @@ def test_a_file_as_the_prior(tmp_path):
         "--json",
     )
     assert_digits(json.loads(found.stdout)["results"][0]["distance"], 0.125, 12)
+
+
+def test_the_command_line_shows_and_checks_the_spec_of_a_posterior():
+    shown = json.loads(run("show", "posterior(cauchy(t), [1, 2, 3], prior=exponential)", "--json").stdout)
+    assert shown["support"] == "(0, inf)"
+    assert run("check", "posterior").exit_code == 0

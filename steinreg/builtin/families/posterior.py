@@ -16,6 +16,7 @@ class Posterior(Family):
     """The posterior of the model's one free parameter. The prior is spelt as for `steinreg prior`."""
 
     name = "posterior"
+    examples = ("posterior(poisson(theta), data=[1, 2], prior=jeffreys)",)
 
     model: Family = parameter(Component())
     data: tuple[Number, ...] = parameter(ListOf(REAL, or_one=True))

@@ -24,7 +24,8 @@ def _named(spec: str) -> sr.Distribution:
 
 
 def _without_formulas(given: sr.Distribution) -> dict[str, Any]:
-    declared = ((field, getattr(given.family, field.name)) for field in parameters_of(type(given.family)))
+    arguments = given.family.arguments()
+    declared = ((field, arguments.get(field.name)) for field in parameters_of(type(given.family)))
     shown: dict[str, Any] = {
         "distribution": str(given),
         "parameters": [
