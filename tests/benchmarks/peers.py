@@ -167,6 +167,12 @@ def by_mpmath(p, q, digits):
     return timed(tv)
 
 
+def hellinger_by_mpmath(p, q, digits):
+    with mpmath.workdps(digits):
+        low, high = p.frozen.support()
+        return mpmath.sqrt(1 - mpmath.quad(lambda x: mpmath.sqrt(p.density(x) * q.density(x)), [low, high]))
+
+
 def by_distrex(rscript, calls):
     """(seconds, value) for each (function, p, q), or None without distrEx."""
     script = R_PRELUDE + "".join(f"timed({f}, {p}, {q})\n" for f, p, q in calls)
@@ -212,6 +218,14 @@ def continuous_rows(draw, rscript):
     for digits in (30, 50):
         pairs, mine = fresh("tv", digits)
         report(f"tv, {digits} digits", "`mpmath.quad`", 10, mine, [by_mpmath(p, q, digits) for p, q in pairs])
+    pairs, mine = fresh("hellinger", 30)
+    report(
+        "hellinger, 30 digits",
+        "`mpmath.quad`",
+        2,
+        mine,
+        [timed(hellinger_by_mpmath, p, q, 30) for p, q in pairs],
+    )
     pairs = draw_pairs(draw)
     mine = [(timed(sr.compare, p.spec, q.spec, "tv")[0], None) for p, q in pairs]
     report(
