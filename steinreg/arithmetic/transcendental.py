@@ -57,7 +57,8 @@ def _log_bessel(order_raw: Raw, x_raw: Raw, bits: int) -> Ball:
     while term and j:
         term = term * (j * (j * one + shift)) // top
         total, j = total + term, j - 1
-    return log(_from_fixed(total, working)) + largest - x
+    logarithm: Ball = largest + log(_from_fixed(total, working))
+    return logarithm - x
 
 
 def _hankel(order_raw: Raw, x_raw: Raw, working: int) -> Ball:
