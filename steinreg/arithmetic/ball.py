@@ -178,8 +178,8 @@ def _relative(raw: Raw, error: Exponent, bits: int) -> Ball:
 
 
 def exp(x: Ball) -> Ball:
-    if x.raw == fninf:
-        return exactly(0, x.bits)
+    if x.raw in (finf, fninf):
+        return x if x.raw == finf else exactly(0, x.bits)
     if x.error < -2 and x.mag < _EXPONENT_BITS:
         return _relative(_exp(x.raw, x.bits, "n"), x.error, x.bits)
     if not x.raw[0] and x.decided and x.mag > 60:

@@ -13,6 +13,7 @@ import numpy as np
 from steinreg.arithmetic import compensated as two
 from steinreg.arithmetic.anchored import Anchored
 from steinreg.arithmetic.compensated import Two
+from steinreg.arithmetic.floats import log_size
 from steinreg.arithmetic.numeric import Floats, Numeric, Plain
 from steinreg.core.errors import Unresolved
 from steinreg.core.expression import Exact, Expression, evaluate
@@ -192,14 +193,14 @@ class DoubledArithmetic(Numeric):
             return x.log()
         x = self.number(x)
         rough = np.log(x.high)
-        return _result(two.log(x.parts), (x.size + _UNDERFLOW) / x.high + abs(rough), rough)
+        return _result(two.log(x.parts), log_size(rough, x.high, x.size + _UNDERFLOW, EPSILON), rough)
 
     def log1p(self, x: Number) -> Number:
         if type(x) is Anchored:
             return x.log1p()
         x = self.number(x)
         rough = np.log1p(x.high)
-        return _result(two.log1p(x.parts), x.size / (1 + x.high + x.low) + abs(rough), rough)
+        return _result(two.log1p(x.parts), log_size(rough, 1 + x.high + x.low, x.size, EPSILON), rough)
 
     def sqrt(self, x: Number) -> Doubled:
         x = self.number(x)

@@ -115,16 +115,14 @@ def _incomplete_gamma(value: Plain, a: Float, x: Float) -> Sized:
 def _incomplete_beta(a: Plain, b: Plain, x: Plain, y: Plain) -> Plain:
     """Taken from whichever of x and y = 1 − x is the smaller."""
     scipy, left = scipy_special(), x <= y
-    if (count := np.count_nonzero(left)) in (0, left.size):
-        return scipy.betainc(a, b, x) if count else scipy.betaincc(b, a, y)
-    if np.ndim(a) or np.ndim(b):
-        a, b, x, y, left = np.broadcast_arrays(a, b, x, y, left)
-        first, second = (a[left], b[left]), (b[~left], a[~left])
-    else:
-        first, second = (a, b), (b, a)
-    value = np.empty(left.shape)
-    value[left], value[~left] = scipy.betainc(*first, x[left]), scipy.betaincc(*second, y[~left])
-    return value
+    if every(left):
+        return scipy.betainc(a, b, x)
+    near = scipy.betainc(np.where(left, a, b), np.where(left, b, a), np.where(left, x, y))
+    value = np.where(left, near, 1 - near)
+    # SciPy's complement is slow, and loses digits next to 1, so it serves only where 1 − near would cancel.
+    if some(small := ~left & (near > 0.5)):
+        value[small] = scipy.betaincc(*(np.broadcast_to(v, value.shape)[small] for v in (b, a, y)))
+    return value[()]
 
 
 def beta_lower(a: Float, b: Float, x: Float, y: Float) -> Sized:

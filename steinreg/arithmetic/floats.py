@@ -12,7 +12,7 @@ import numpy as np
 
 from steinreg.arithmetic import float_special as special
 from steinreg.arithmetic.anchored import Anchored
-from steinreg.arithmetic.numeric import Floats, Numeric, Plain, every, some
+from steinreg.arithmetic.numeric import Floats, Numeric, Plain, choose, every, some
 from steinreg.core.errors import Unresolved
 from steinreg.core.expression import Exact, Expression, evaluate
 from steinreg.core.family import Number
@@ -114,6 +114,14 @@ def _convert(value: Any) -> Float:
     return Float(plain, abs(plain))
 
 
+def log_size(logarithm: Plain, argument: Plain, size: Plain, epsilon: float) -> Plain:
+    """NaN where the argument has cancelled: its log is then unknown, and must not pass for an underflow."""
+    relative = size / argument
+    if some(lost := relative > 0.5 / epsilon):
+        relative = choose(lost & (size > 1e-270), math.nan, relative)
+    return relative + abs(logarithm)
+
+
 _PI = _convert(math.pi)
 
 
@@ -158,14 +166,14 @@ class FloatArithmetic(Numeric):
             return x.log()
         x = self.number(x)
         value = np.log(x.value)
-        return Float(value, x.size / x.value + abs(value))
+        return Float(value, log_size(value, x.value, x.size, EPSILON))
 
     def log1p(self, x: Number) -> Number:
         if type(x) is Anchored:
             return x.log1p()
         x = self.number(x)
         value = np.log1p(x.value)
-        return Float(value, x.size / (1 + x.value) + abs(value))
+        return Float(value, log_size(value, 1 + x.value, x.size, EPSILON))
 
     def sqrt(self, x: Number) -> Float:
         x = self.number(x)

@@ -23,7 +23,7 @@ from steinreg.core.support import Support
 from steinreg.core.value import INFINITY, Value
 from steinreg.laws.distribution_array import DistributionArray
 from steinreg.laws.law import Law
-from steinreg.laws.pointwise import at_points, in_floats, is_array, over_array
+from steinreg.laws.pointwise import at_points, in_floats, is_array, log_density_up_to_edges, over_array
 from steinreg.laws.quantile import quantile, quantiles_in_floats
 from steinreg.laws.resolve import law_of
 from steinreg.laws.tail_ratios import tail_ratios
@@ -97,13 +97,15 @@ class Distribution:
 
     def log_density(self, x: object, digits: int = DEFAULT_DIGITS) -> Any:
         """The log of the mass at an atom, and of the density elsewhere."""
-        return at_points(self.law, self.law.log_density, x, digits, (-math.inf, -math.inf))
+        return at_points(
+            self.law, partial(log_density_up_to_edges, self.law), x, digits, (-math.inf, -math.inf)
+        )
 
     def density(self, x: object, digits: int = DEFAULT_DIGITS) -> Any:
         """The mass at an atom, and the density elsewhere."""
         law = self.law
         if not is_array(x):
-            return at_points(law, law.density, x, digits, (0, 0))
+            return at_points(law, lambda p: p.m.exp(log_density_up_to_edges(law, p)), x, digits, (0, 0))
 
         def quickly(x: Floats, digits: int) -> Floats:
             underflows = in_floats(law, law.log_density, x, 4) < _LOG_UNDERFLOW

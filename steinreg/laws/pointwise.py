@@ -19,7 +19,8 @@ from steinreg.core.limits import checked_digits
 from steinreg.core.support import Span
 from steinreg.core.value import Value
 from steinreg.laws.law import Law
-from steinreg.numerics.accuracy import FLOAT_DIGITS, FLOATS, float_digits_stand, settle, working
+from steinreg.numerics.accuracy import FLOAT_DIGITS, FLOATS, Divergent, float_digits_stand, settle, working
+from steinreg.numerics.limits import approach, limit_along
 from steinreg.numerics.points import EVERYWHERE, Integrand, Points
 
 _BLOCK = 1 << 16
@@ -91,6 +92,22 @@ def over_array(
             pending += [(low, (low + high) // 2), ((low + high) // 2, high)]
     result[left] = values[copies]
     return result.reshape(given.shape)
+
+
+def log_density_up_to_edges(law: Law, points: Points) -> Number:
+    """At an edge or a break where the formula has no value, as with log x − 1/x at 0, its limit from inside."""
+    m, log, x = points.m, law.log_density(points), points.anchor
+    if m.vectorised or points.hull.step or x not in law.support.knots or not np.isnan(m.log2(log)):
+        return log
+    side = next((c.span for c in law.cells if not c.span.step and x in (c.span.low, c.span.high)), None)
+    if side is None:
+        return log
+    y, near = approach(x, side, m)
+    logs = near.full(law.log_density(near))
+    try:
+        return limit_along(y, logs, m)
+    except Divergent:
+        return m.number(math.inf * m.sign(logs[-1]))
 
 
 def _at_point(law: Law, f: Integrand, x: Exact, digits: int, at_infinity: Limits, f_digits: int) -> Value:

@@ -86,6 +86,18 @@ def test_floats_know_of_underflow_and_of_a_grid_that_is_too_coarse(p, q):
     )
 
 
+@pytest.mark.parametrize("digits", [12, 30])
+def test_a_probability_that_floats_round_to_one(digits):
+    n, mean = 10**18, mp.mpf("2.28")
+    p = n / (n + mean)
+    gaps = (
+        mp.binomial(n + k - 1, k) * p**n * (1 - p) ** k - mp.exp(-mean) * mean**k / mp.factorial(k)
+        for k in range(80)
+    )
+    got = sr.distance("negative_binomial(1e18, 1e18/(1e18 + 2.28))", "poisson(2.28)", digits=digits)
+    assert_digits(got, mp.fsum(map(abs, gaps)) / 2, digits)
+
+
 def test_a_thousand_digits():
     fine = mp.clone()
     fine.dps = 1020

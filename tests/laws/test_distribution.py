@@ -86,3 +86,20 @@ def test_a_tail_at_a_point_that_cannot_be_told_from_the_centre():
 def test_a_narrow_hump_between_two_power_law_tails_on_a_lattice(digits):
     law = sr.distribution("density(1/(1 + x**2), step=1)")
     assert_digits(law.cdf(1, digits), 0.5 + mp.tanh(mp.pi) / mp.pi, digits)
+
+
+def test_a_cdf_next_to_one():
+    assert_digits(sr.distribution("half_student_t(1)").cdf(10**9), 2 * mp.atan(10**9) / mp.pi, 12)
+
+
+@pytest.mark.parametrize(
+    ("spec", "edge"), [("beta(91.7, 0.05)", 1), ("gamma(0.5)", 0), ("kumaraswamy(0.5, 0.6)", 1)]
+)
+def test_a_density_at_its_pole(spec, edge):
+    assert str(sr.distribution(spec).density(edge)) == "inf"
+
+
+@pytest.mark.parametrize("spec", ["lognormal", "inverse_gamma(2, 1)", "levy", "logit_normal"])
+def test_a_density_whose_formula_has_no_value_at_its_edge(spec):
+    law = sr.distribution(spec)
+    assert (law.density([0, 0.5])[0], str(law.log_density(0))) == (0, "-inf")
