@@ -274,16 +274,18 @@ def polish(signed: Integrand, chart: Chart, bracket: Bracket, m: Numeric, bits: 
             log2_slope, drift = chord, abs(chord - log2_slope)
             step = (previous[0] - y) * place(float(m.floats(value / change)))
         else:
+            # A step that left a value well clear of its noise unchanged has shown the slope to be wrong.
+            drift = 0.0 if previous is None else max(size - noise - 6, 0)
             step = _power(size - log2_slope, place) * (1 if ahead else -1)
-        log2_step = _log2(step)
+        log2_step, steady = _log2(step), drift < 1 and (previous is not None or size < noise + 6)
         if not (low < y + step < high and log2_step < log2_last_step - 0.5 + (previous is None)):
-            if log2_step <= log2_width - bits and drift < 1:
+            if log2_step <= log2_width - bits and steady:
                 return y, max(log2_step + 1, noise - log2_slope)
             step, log2_last_step = (low + high) / 2 - y, log2_width
             log2_step = _log2(step)
         # A secant step leaves an error of about the product of the last two.
         log2_error = log2_step + max(log2_last_step - log2_width + 1, -40)
-        if log2_error < log2_width - bits and drift < 1:
+        if log2_error < log2_width - bits and steady:
             return y + step, max(log2_error, noise - log2_slope)
         previous, y, log2_last_step = (y, value), y + step, log2_step
     raise ComputationError("A root could not be located.")

@@ -98,6 +98,12 @@ def test_a_probability_that_floats_round_to_one(digits):
     assert_digits(got, mp.fsum(map(abs, gaps)) / 2, digits)
 
 
+@pytest.mark.parametrize("digits", [9, 15])
+def test_a_crossing_on_a_cliff(digits):
+    pair = "generalised_normal(7e6)", "normal(0, 0.5)"
+    assert_digits(sr.distance(*pair, digits=digits), str(sr.distance(*pair, digits=18, certify=True)), digits)
+
+
 def test_a_thousand_digits():
     fine = mp.clone()
     fine.dps = 1020
