@@ -259,6 +259,7 @@ def polish(signed: Integrand, chart: Chart, bracket: Bracket, m: Numeric, bits: 
     log2_width = _log2(high - low)
     log2_slope, log2_last_step, drift = bracket.log2_slope, log2_width - 2, 0.0
     previous: tuple[Place, Number] | None = None
+    earlier = previous
     for _ in range(3 * bits + 100):
         value = m.number(signed(chart.points(m.sharp(m.number(y)), m)))
         sign, size, noise = m.sign_or_overflow(value), float(m.log2(value)), float(m.log2_error(value))
@@ -271,7 +272,9 @@ def polish(signed: Integrand, chart: Chart, bracket: Bracket, m: Numeric, bits: 
             return y, _log2(high - low)
         if previous is not None and m.good_bits(change := value - previous[1]) > 4:
             chord = float(m.log2(change)) - _log2(y - previous[0])
-            log2_slope, drift = chord, abs(chord - log2_slope)
+            # Two chords that share one huge value agree whatever the function does, so all three must.
+            across = chord if earlier is None else float(m.log2(value - earlier[1])) - _log2(y - earlier[0])
+            log2_slope, drift = chord, max(abs(chord - log2_slope), abs(chord - across))
             step = (previous[0] - y) * place(float(m.floats(value / change)))
         else:
             # A step that left a value well clear of its noise unchanged has shown the slope to be wrong.
@@ -287,7 +290,7 @@ def polish(signed: Integrand, chart: Chart, bracket: Bracket, m: Numeric, bits: 
         log2_error = log2_step + max(log2_last_step - log2_width + 1, -40)
         if log2_error < log2_width - bits and steady:
             return y + step, max(log2_error, noise - log2_slope)
-        previous, y, log2_last_step = (y, value), y + step, log2_step
+        earlier, previous, y, log2_last_step = previous, (y, value), y + step, log2_step
     raise ComputationError("A root could not be located.")
 
 

@@ -98,9 +98,10 @@ def test_a_probability_that_floats_round_to_one(digits):
     assert_digits(got, mp.fsum(map(abs, gaps)) / 2, digits)
 
 
-@pytest.mark.parametrize("digits", [9, 15])
-def test_a_crossing_on_a_cliff(digits):
-    pair = "generalised_normal(7e6)", "normal(0, 0.5)"
+@pytest.mark.parametrize("digits", [12, 15])
+@pytest.mark.parametrize(("shape", "sigma"), [("7e6", 0.5), ("8e4", 0.381)])
+def test_a_crossing_on_a_cliff(shape, sigma, digits):
+    pair = f"generalised_normal({shape})", f"normal(0, {sigma})"
     assert_digits(sr.distance(*pair, digits=digits), str(sr.distance(*pair, digits=18, certify=True)), digits)
 
 
