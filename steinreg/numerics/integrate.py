@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from steinreg.arithmetic.numeric import LARGEST_LOG2, Numeric, some
+from steinreg.arithmetic.numeric import Numeric, some
 from steinreg.core.errors import ComputationError
 from steinreg.core.expression import Exact, is_infinite, log_magnitude
 from steinreg.core.family import Number
@@ -60,7 +60,7 @@ def weighted(log_weight: Number, value: Number, m: Numeric) -> Number:
     if not some(vanishes):
         return product
     return m.where(
-        vanishes & (m.sign_or_overflow(log_weight) < 0) & (m.log2_bound(product) > LARGEST_LOG2), 0, product
+        vanishes & (m.sign_or_overflow(log_weight) < 0) & (m.log2_bound(product) == math.inf), 0, product
     )
 
 

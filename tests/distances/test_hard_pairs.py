@@ -36,6 +36,7 @@ CASES = [
     ("pareto(1)", "exponential", "kl", mp.inf),
     ("beta(1e-20, 1)", "beta(2e-20, 1)", "tv", 0.25),
     ("student_t(3)", "gumbel", "kl", mp.inf),
+    ("logistic", "gumbel", "kl", mp.inf),
     ("normal(0, 100)", "gumbel", "kl", mp.exp(5000)),
     ("cauchy", "cauchy(0, 2)", "wasserstein", mp.inf),
     ("cauchy", "cauchy(3)", "wasserstein", 3),
