@@ -15,9 +15,7 @@ from steinreg.distances.batch.settle import batch_distances
 from steinreg.laws.distribution import Distribution
 from steinreg.laws.distribution_array import DistributionArray, common_shape
 from steinreg.laws.formula_law import FormulaLaw
-from steinreg.numerics.accuracy import FLOAT_DIGITS, working
-
-_FLOAT64_DIGITS = 17
+from steinreg.numerics.accuracy import FLOAT64_DIGITS, FLOAT_DIGITS, working
 
 Side = Distribution | DistributionArray
 
@@ -39,7 +37,7 @@ def broadcast_distance(p: Side, q: Side, metric: str, digits: int, single: Calla
     for index in map(tuple, np.argwhere(np.isnan(result)).tolist()):
         members = (side[index] if isinstance(side, DistributionArray) else side for side in sides)
         try:
-            result[index] = float(single(*members, metric, digits=min(digits, _FLOAT64_DIGITS)))
+            result[index] = float(single(*members, metric, digits=min(digits, FLOAT64_DIGITS)))
         except ComputationError as error:
             raise ComputationError(f"At index {list(index)}: {error}") from None
     return result
@@ -47,7 +45,7 @@ def broadcast_distance(p: Side, q: Side, metric: str, digits: int, single: Calla
 
 def _rows(side: Side) -> Rows | None:
     """None if the family is built from others, or if the shape of its support depends on its parameters."""
-    if hasattr(side.family, "law") or not hasattr(side.family, "log_density"):
+    if hasattr(side.family, "law"):
         return None
     columns = {name: array.reshape(-1, 1) for name, array in getattr(side, "arrays", {}).items()}
     try:

@@ -145,6 +145,10 @@ class Support:
         whole = Span(self.low, self.high, model.step, model.origin)
         return whole if all(whole.aligned(run) for run in self.runs) else None
 
+    @property
+    def on_whole_numbers(self) -> bool:
+        return self.lattice is not None and self.lattice.aligned(Span(0, 1, 1))
+
     @cached_property
     def has_gaps(self) -> bool:
         """Whether the support is anything but one interval or one unbroken run."""

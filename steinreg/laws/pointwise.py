@@ -19,13 +19,20 @@ from steinreg.core.limits import checked_digits
 from steinreg.core.support import Span
 from steinreg.core.value import Value
 from steinreg.laws.law import Law
-from steinreg.numerics.accuracy import FLOAT_DIGITS, FLOATS, Divergent, float_digits_stand, settle, working
+from steinreg.numerics.accuracy import (
+    FLOAT64_DIGITS,
+    FLOAT_DIGITS,
+    FLOATS,
+    Divergent,
+    float_digits_stand,
+    settle,
+    working,
+)
 from steinreg.numerics.limits import approach, limit_along
 from steinreg.numerics.points import EVERYWHERE, Integrand, Points
 
 _BLOCK = 1 << 16
 _WORTH_DOUBLING = 20
-_FLOAT64_DIGITS = 17
 
 Limits = tuple[float, float] | None
 """The values at −∞ and at +∞, if they are known."""
@@ -85,7 +92,7 @@ def over_array(
         low, high = pending.pop()
         for end in (low, high):
             if math.isnan(values[end]):
-                values[end] = float(at_one(rest[end], min(digits, _FLOAT64_DIGITS)))
+                values[end] = float(at_one(rest[end], min(digits, FLOAT64_DIGITS)))
         if monotone and is_plain and values[low] == values[high] and values[low] in (0, 1):
             values[low:high] = values[low]
         elif high - low > 1:
@@ -141,7 +148,7 @@ def in_floats(law: Law, f: Integrand, x: Floats, digits: int) -> Floats:
 
 def _in_one_arithmetic(law: Law, f: Integrand, x: Floats, digits: int, m: Numeric) -> Floats:
     support, result = law.support, np.full(x.shape, math.nan)
-    whole_numbers = support.lattice is not None and support.lattice.aligned(Span(0, 1, 1))
+    whole_numbers = support.on_whole_numbers
     if support.runs and not whole_numbers:
         return result
     usable = abs(x) < (2**53 if whole_numbers else math.inf)

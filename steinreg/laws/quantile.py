@@ -67,7 +67,7 @@ def _surplus(law: Law, points: Points, share: Number, upper: bool) -> Number:
 def quantiles_in_floats(law: Law, levels: Floats, digits: int) -> Floats:
     """By bisection on all the levels at once; NaN where floats cannot show the CDF passing the level."""
     support, result = law.support, np.full(levels.shape, math.nan)
-    if support.runs and not (support.lattice and support.lattice.aligned(Span(0, 1, 1))):
+    if support.runs and not support.on_whole_numbers:
         return result
     for upper, chosen in ((False, (levels > 0) & (levels <= 0.5)), (True, (levels > 0.5) & (levels < 1))):
         if chosen.any():

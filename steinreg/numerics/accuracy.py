@@ -26,6 +26,8 @@ OwnDigits = Callable[[], int]
 """How many digits the inputs take to write down. Only hard cases ask, so it is a function."""
 
 FLOAT_DIGITS = 12
+FLOAT64_DIGITS = 17
+"""The most digits that a result in an array of floats can hold."""
 _GOAL_MARGIN = 6
 _GUARD_BITS = 36
 _DOUBLED_GAIN = 28

@@ -39,10 +39,9 @@ def quick_distance(p: Law, q: Law, metric: str, digits: int) -> Value | None:
         first, second = Rows(p), Rows(q)
         if _have_densities(first, second):
             return rounded(on_grid(first, second, metric, 16), FLOATS, digits)
-        # Where floats fall short, two tails in multiprecision are quicker than a window in pairs of floats.
         for m in (FLOATS, DOUBLED) if _on_whole_numbers(first, second) else ():
             length = 1.25 * window_length(first, second, m) + 32
-            # Past a short window in floats, a few tails at the turns are quicker than a sum.
+            # Beyond a short window in floats, a few tails at the turns are quicker than a sum.
             by_tails = metric in ("tv", "kolmogorov") and (m is DOUBLED or length > 400)
             if by_tails or length > LONGEST_WINDOW:
                 break
